@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/core
+	mkdir -p build
+	$(BIN)/python examples/export_digits.py build
+	$(BIN)/novikoff train build/digits-train.csv -o build/digits.nvk
+	$(BIN)/novikoff evaluate build/digits.nvk build/digits-test.csv
+
+test: .venv/dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# Each of these files records that one set of packages is installed.
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev .venv/bench: .venv/%: .venv/core
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@

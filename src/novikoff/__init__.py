@@ -1,0 +1,72 @@
+"""The perceptron in all its forms: fast, traceable and proved."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from novikoff import plot, theory
+    from novikoff.data.libsvm import read_libsvm
+    from novikoff.errors import DataError, ModelError, NovikoffError, UsageError
+    from novikoff.estimators.batch import BatchPerceptron
+    from novikoff.estimators.dual import DualPerceptron
+    from novikoff.estimators.primal import Perceptron
+    from novikoff.model.file import load, save
+    from novikoff.model.model import Model
+    from novikoff.model.training import train
+    from novikoff.show.trace import Trace, trace
+    from novikoff.theory import Certificate, certify
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BatchPerceptron",
+    "Certificate",
+    "DataError",
+    "DualPerceptron",
+    "Model",
+    "ModelError",
+    "NovikoffError",
+    "Perceptron",
+    "Trace",
+    "UsageError",
+    "certify",
+    "load",
+    "read_libsvm",
+    "save",
+    "theory",
+    "trace",
+    "train",
+]
+
+# Names load on first use: Numba and scikit-learn take a second or more to import.
+_HOMES = {
+    "BatchPerceptron": "estimators.batch",
+    "Certificate": "theory",
+    "DataError": "errors",
+    "DualPerceptron": "estimators.dual",
+    "Model": "model.model",
+    "ModelError": "errors",
+    "NovikoffError": "errors",
+    "Perceptron": "estimators.primal",
+    "Trace": "show.trace",
+    "UsageError": "errors",
+    "certify": "theory",
+    "load": "model.file",
+    "read_libsvm": "data.libsvm",
+    "save": "model.file",
+    "trace": "show.trace",
+    "train": "model.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("plot", "theory"):
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

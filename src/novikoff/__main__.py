@@ -1,0 +1,3 @@
+from novikoff.cli.app import main
+
+main()

@@ -1,0 +1,50 @@
+"""The `novikoff` program: its commands, and how it ends."""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Annotated, NoReturn
+
+import typer
+
+from novikoff import __version__
+from novikoff.cli import commands
+from novikoff.errors import NovikoffError, UsageError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for module in iter_modules(commands.__path__):
+    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"novikoff {__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Example: novikoff train flowers.csv --target species -o flowers.nvk")
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """The perceptron in all its forms: train it, trace it, prove it."""
+
+
+def _fail(message: object, status: int = 1) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command. Exit status: 0 done, 1 bad data or model, 2 bad usage."""
+    try:
+        app(arguments, prog_name="novikoff")
+    except UsageError as error:
+        _fail(error, 2)
+    except NovikoffError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
+    except MemoryError:
+        _fail("This needs more memory than is free. Try fewer rows or columns.")

@@ -1,0 +1,1 @@
+"""One module per command. Each defines `command`, and imports heavy things inside it."""

@@ -1,0 +1,1 @@
+"""Files and tables in, rows of numbers out."""

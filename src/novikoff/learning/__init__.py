@@ -1,0 +1,1 @@
+"""The three forms as plain Python drivers of the compiled loop."""

@@ -1,0 +1,1 @@
+"""A run as a trace: its tables and pictures."""
