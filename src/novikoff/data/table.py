@@ -1,0 +1,82 @@
+"""Rows as a source gives them, before any recipe."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.data.cells import NotANumber, to_numbers
+from novikoff.errors import DataError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+# Numbers are float64, with NaN for a missing cell; they may be infinite.
+# Text is an object array of str without surrounding spaces, with None for a missing cell.
+Column = NDArray[Any]
+# Names row i of a block for a message, as in "iris.csv, line 7". It may read the file again.
+Place = Callable[[int], str]
+Rows = slice | Sequence[int] | NDArray[Any]  # a slice, row numbers or a mask
+
+
+def is_text(column: Column) -> bool:
+    return column.dtype == object
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A block of rows. With no header, the columns are named `column1`, `column2` and so on."""
+
+    columns: dict[str, Column]
+    place: Place
+    has_header: bool = True
+    decimal: str = "."  # the decimal mark of numbers in text columns
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def take(self, rows: Rows) -> "Table":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, columns=columns, place=_places_of(self, rows))
+
+    def numbers(self, name: str) -> Column:
+        """A column as numbers, or an error that names the first cell that is not one."""
+        if not is_text(self[name]):
+            return self[name]
+        try:
+            return to_numbers(self[name], self.decimal)
+        except NotANumber as cell:
+            raise DataError(
+                f"{self.place(cell.row)}: column {name!r} must hold numbers, but has "
+                f"{cell.text[:40]!r}. Correct the cell, or leave it empty."
+            ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class SparseTable:
+    """A block of LIBSVM rows. Index j of the file is column j of `X`, whatever the base."""
+
+    X: "csr_matrix"  # float64, with sorted indices; as wide as the block's largest index needs
+    labels: NDArray[np.float64]
+    index_base: int  # as the user gave it; else 0 if an index 0 has been seen so far, else 1
+    place: Place
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: Rows) -> "SparseTable":
+        return replace(self, X=self.X[rows], labels=self.labels[rows], place=_places_of(self, rows))
+
+
+def _places_of(table: Table | SparseTable, rows: Rows) -> Place:
+    place, count = table.place, len(table)  # not the table itself, whose memory may be freed
+    return lambda row: place(int(np.arange(count)[rows][row]))
