@@ -1,0 +1,41 @@
+"""Writing files without harm."""
+
+import os
+import re
+from pathlib import Path
+
+from novikoff.errors import UsageError
+
+_SIGNED_NUMBER_OR_SIGNS = re.compile(r"[-+](?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?|[-+]+")
+
+
+def check_output(output: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse, before the work starts, an output that cannot be written or is one of the inputs."""
+    if output is None:
+        return
+    if output.is_dir():
+        raise UsageError(f"The output {str(output)!r} is a folder. Name a file.")
+    if not output.parent.is_dir():
+        raise UsageError(f"There is no folder {str(output.parent)!r} for the output. Create it.")
+    if not output.is_file():
+        return
+    for source in inputs:
+        if source == "-":
+            same = os.path.samestat(os.fstat(0), output.stat())
+        else:
+            same = source is not None and Path(source).exists() and output.samefile(source)
+        if same:
+            raise UsageError(f"The output {str(output)!r} is also an input. Choose another name.")
+
+
+def inert(cell: str) -> str:
+    """Text that a spreadsheet will not run as a formula.
+
+    >>> [inert(cell) for cell in ("=1+1", "-1", "+1", "+", "<=50K")]
+    ["'=1+1", '-1', '+1', '+', '<=50K']
+    """
+    if cell.lstrip().startswith(("=", "+", "-", "@")) and not _SIGNED_NUMBER_OR_SIGNS.fullmatch(
+        cell
+    ):
+        return "'" + cell
+    return cell

@@ -1,0 +1,105 @@
+"""The recipe for LIBSVM rows, whose features have indices in place of names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from scipy.sparse import csr_matrix
+
+from novikoff.data.recipe.base import (
+    Floats,
+    Matrix,
+    Note,
+    Recipe,
+    are_finite,
+    are_rising,
+    no_note,
+    require,
+)
+from novikoff.data.recipe.numbers import mean_and_spread
+from novikoff.data.table import SparseTable
+from novikoff.errors import DataError
+from novikoff.limits import MAX_FEATURE_INDEX
+
+_DENSE_SHARE = 0.2  # of cells filled, from which measurements are standardised like a table's
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedRecipe(Recipe):
+    index_base: int
+    indices: NDArray[np.int32]  # the file's index of each feature
+    centre: Floats  # all 0 unless the rows are dense
+    scale: Floats
+
+    def __post_init__(self) -> None:
+        require(self.index_base in (0, 1), "indices")
+        require(are_rising(self.indices, MAX_FEATURE_INDEX + 1) and self.width, "indices")
+        arrays = (self.centre, self.scale)
+        require(all(are_finite(a, self.width) for a in arrays) and (self.scale > 0).all(), "scales")
+
+    @classmethod
+    def learn(cls, table: SparseTable, scaled: bool = True) -> "IndexedRecipe":
+        X = table.X
+        if not X.nnz:
+            raise DataError("The rows have labels but no features. Add index:value pairs.")
+        if X.shape[1] > max(X.nnz, 2**16):  # a few huge indices must not make a huge model
+            indices = np.unique(X.indices).astype(np.int32)
+        else:
+            indices = np.arange(table.index_base, X.shape[1], dtype=np.int32)
+        centre, scale = np.zeros(len(indices)), np.ones(len(indices))
+        if scaled:
+            low, high = X.data.min(), X.data.max()
+            if low < high and X.nnz >= _DENSE_SHARE * len(table) * len(indices):
+                columns = _select(table, indices).toarray(order="F").T
+                centre[:], scale[:] = zip(*map(mean_and_spread, columns), strict=True)
+            # Indicators and normalised counts are as their author wants them.
+            elif not 0.1 <= max(-low, high) <= 1:
+                scale = _typical_sizes(_select(table, indices))
+        return cls(table.index_base, indices, centre, scale)
+
+    @property
+    def width(self) -> int:
+        return len(self.indices)
+
+    def feature_names(self) -> list[str]:
+        return list(map(str, self.indices.tolist()))
+
+    def apply(
+        self, table: SparseTable, dtype: DTypeLike = np.float64, note: Note = no_note
+    ) -> Matrix:
+        X = _select(table, self.indices)
+        if X.nnz < table.X.nnz:
+            note("Some rows have features unseen in training. They count for nothing.")
+        if self.centre.any():
+            X = X.toarray()
+            X -= self.centre
+            X /= self.scale
+            return X.astype(dtype, copy=False)
+        if (self.scale != 1).any():
+            X.data = X.data / self.scale[X.indices]
+        return X
+
+    def scaling(self) -> tuple[Floats, Floats]:
+        return self.centre, self.scale
+
+    def summary(self) -> str:
+        return f"LIBSVM indices {self.indices[0]} to {self.indices[-1]}"
+
+
+def _select(table: SparseTable, indices: NDArray[np.int32]) -> csr_matrix:
+    """The columns with these indices. The values are shared with the table where all are kept."""
+    X, first, last = table.X, int(indices[0]), int(indices[-1])
+    shape = (len(table), len(indices))
+    if last - first + 1 == len(indices) and first <= table.index_base and X.shape[1] <= last + 1:
+        return csr_matrix((X.data, X.indices - first if first else X.indices, X.indptr), shape)
+    places = np.searchsorted(indices, X.indices).clip(max=len(indices) - 1)
+    kept = indices[places] == X.indices
+    ends = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
+    return csr_matrix((X.data[kept], places[kept], ends), shape)
+
+
+def _typical_sizes(X: csr_matrix) -> Floats:
+    """The mean size of each column's stored values. Unlike centring, dividing keeps the zeros."""
+    counts = np.bincount(X.indices, minlength=X.shape[1])
+    sizes = np.bincount(X.indices, np.abs(X.data) / counts[X.indices], X.shape[1])
+    return np.where(sizes > 0, sizes, 1.0)

@@ -1,0 +1,120 @@
+"""Guessing what a column holds."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.data.cells import to_number
+from novikoff.data.recipe.base import Floats, Note, counted, listed
+from novikoff.data.recipe.dates import fitting_orders, looks_like_date, to_days
+from novikoff.data.recipe.numbers import LENIENT, PLAIN
+from novikoff.data.recipe.spelling import distinct, key_of
+from novikoff.data.recipe.words import UNSPACED
+from novikoff.data.table import Table, is_text
+
+NUMERIC, CATEGORICAL, TEXT, ASIDE = "numeric", "categorical", "text", "ignore"
+# Why a column is set aside.
+ASKED = "ignored"
+CONSTANT = "constant"
+IDENTIFIER = "an identifier"
+UNCLEAR_DATE = "dates that are unclear; write them as year-month-day"
+
+_ID_NAME = re.compile(
+    r"(?i:^(?:.*[\W_])?(?:id|uuid)$|^(?:index|row|no\.?|#|序号|编号)$)|[a-z]I[dD]$"
+)
+_SAMPLE = 2_000  # different cells that are looked at closely
+_ENOUGH_ROWS = 20  # in a smaller table, a measurement may count 1, 2, 3 by chance
+
+
+class Kind(NamedTuple):
+    name: str
+    detail: str = ""  # the style of a numeric column, or why a column is set aside
+
+
+def guess_kind(table: Table, name: str, exact: bool, note: Note) -> Kind:
+    """With `exact`, constant numbers stay, and a stray word among numbers is an error."""
+    if is_text(table[name]):
+        return _kind_of_text(table, name, exact, note)
+    values = table[name]
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isnan(low):
+        return Kind(ASIDE, CONSTANT)
+    if low == high and not exact:
+        # A column of ticks: one value, or nothing.
+        return Kind(CATEGORICAL) if np.isnan(values).any() else Kind(ASIDE, CONSTANT)
+    named_so = _ID_NAME.search(name)
+    if (named_so and _all_but_unique(values)) or (
+        not exact and name == next(iter(table.columns)) and _counts_rows(values, low, high)
+    ):
+        return Kind(ASIDE, IDENTIFIER)
+    return Kind(NUMERIC, PLAIN)
+
+
+def numeric_kind(table: Table, name: str, note: Note) -> Kind:
+    """For a column that is to be read as numbers, whatever else it holds."""
+    if not is_text(table[name]):
+        return Kind(NUMERIC, PLAIN)
+    texts, rows = distinct(table[name])
+    is_word = np.array([to_number(text, table.decimal) is None for text in texts])[rows]
+    if is_word.all():
+        return Kind(NUMERIC, PLAIN)  # which refuses the first cell
+    if is_word.any():
+        first = int(is_word.argmax())
+        note(
+            f"Column {name!r} is numeric, but for {counted(int(is_word.sum()), 'cell')} counted as "
+            f"missing, such as {listed([table[name][first]])} ({table.place(first)})."
+        )
+    return Kind(NUMERIC, LENIENT)
+
+
+def _all_but_unique(values: Floats, share: float = 0.9) -> bool:
+    whole = (values == np.round(values)).all()
+    return bool(whole) and len(np.unique(values)) >= share * len(values)
+
+
+def _counts_rows(values: Floats, low: float, high: float) -> bool:
+    """True of 1, 2, 3 and so on in any order, and of half of them or more, as in a fold."""
+    dense = len(values) >= _ENOUGH_ROWS and 0 <= low < 10 and high < 2.1 * len(values)
+    return dense and _all_but_unique(values, share=1)
+
+
+def _kind_of_text(table: Table, name: str, exact: bool, note: Note) -> Kind:
+    texts, rows = distinct(table[name])
+    if len(texts) <= _SAMPLE and len(set(map(key_of, texts))) == 1:
+        return Kind(ASIDE, CONSTANT)
+    counts = np.bincount(rows)
+    filled = np.flatnonzero([bool(text) for text in texts])
+    cells = int(counts[filled].sum())
+    picked = filled[:: 1 + len(filled) // _SAMPLE]
+    sample, share = [texts[code] for code in picked], counts[picked] / counts[picked].sum()
+
+    is_number = np.array([to_number(text, table.decimal) is not None for text in sample])
+    numbers, words = is_number.sum(), (~is_number).sum()
+    if share @ is_number > 0.95 or (share @ is_number > 0.5 and words <= 2):
+        if exact:
+            return Kind(NUMERIC, PLAIN)
+        if numbers > 10 or not words or numbers > cells / 2:
+            return numeric_kind(table, name, note)
+        note(
+            f"Column {name!r} has words such as {listed([sample[is_number.argmin()]])} among its "
+            "numbers, so it is read as categories. --numeric reads the words as missing cells."
+        )
+
+    if share @ [looks_like_date(text) for text in sample] > 0.9:
+        orders = fitting_orders(sample)
+        if len(orders) > 1 or any(to_days(texts[code], orders[0]) is None for code in filled):
+            return Kind(ASIDE, UNCLEAR_DATE)
+        return Kind(NUMERIC, orders[0])
+
+    length = np.mean(
+        [len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2 for text in sample]
+    )
+    repeats = cells / len(filled)
+    if (length >= 3 and repeats < 2) or (length >= 6 and len(filled) > 100):
+        return Kind(TEXT)
+    if length >= 1.5 and repeats < 2 and cells >= _ENOUGH_ROWS:
+        return Kind(TEXT)
+    if repeats < 1.1 and (cells >= 10 or _ID_NAME.search(name)):
+        return Kind(ASIDE, IDENTIFIER)
+    return Kind(CATEGORICAL)

@@ -1,0 +1,70 @@
+"""The classes of a label column."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.data.cells import is_plain_number
+from novikoff.data.recipe.base import are_texts, require
+from novikoff.data.recipe.spelling import commonest_first, key_of, one_spelling_each
+from novikoff.limits import MAX_CLASSES
+
+MISSING, UNKNOWN = -1, -2  # in place of a class number
+_FEW_CLASSES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    names: list[str]  # in sorted order, each as it was most often spelled
+
+    def __post_init__(self) -> None:
+        require(are_texts(self.names) and len(self._numbers) == len(self.names), "classes")
+
+    @classmethod
+    def learn(cls, texts: list[str], rows: NDArray[np.intp]) -> "Labels":
+        """From what `distinct` gives."""
+        spellings = one_spelling_each([text for text in commonest_first(texts, rows) if text])
+        names = list(spellings.values())
+        return cls(sorted(names, key=float if _are_numbers(names) else None))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def number(self, texts: list[str]) -> NDArray[np.int32]:
+        """The class number of each text."""
+        numbers = [self._numbers.get(key_of(text), UNKNOWN) if text else MISSING for text in texts]
+        return np.array(numbers, np.int32)
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        """The classes for Python: numbers or booleans where they all are, else text."""
+        keys = list(self._numbers)
+        if set(keys) == {"false", "true"}:
+            return np.array(keys) == "true"
+        if not _are_numbers(self.names) or any(re.match(r"0\d", name) for name in self.names):
+            return np.array(self.names, object)
+        if all(re.fullmatch(r"-?\d{1,18}", key) for key in keys):
+            return np.array(list(map(int, keys)))
+        return np.array(list(map(float, self.names)))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {key_of(name): number for number, name in enumerate(self.names)}
+
+
+def could_be_classes(texts: list[str], rows: int, decimal: str = ".") -> bool:
+    """False for the different cells of a column of measurements, identifiers or free text."""
+    if len(texts) <= _FEW_CLASSES:
+        return len(texts) < max(rows, 8)
+    if len(texts) > min(MAX_CLASSES, rows / 4):
+        return False
+    numbers = [text.replace(",", ".") for text in texts if is_plain_number(text, decimal)]
+    return len(numbers) < len(texts) - 1 or all(float(text).is_integer() for text in numbers)
+
+
+def _are_numbers(texts: list[str]) -> bool:
+    return all(is_plain_number(text, ".") for text in texts)

@@ -1,0 +1,121 @@
+"""Columns of numbers and dates: one feature each, centred and scaled."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from novikoff.data.cells import to_number
+from novikoff.data.recipe.base import Floats, Note, are_finite, are_texts, listed, require
+from novikoff.data.recipe.dates import ORDERS, date_reader
+from novikoff.data.recipe.spelling import distinct
+from novikoff.data.table import Table, is_text
+from novikoff.errors import DataError
+
+# How a column is read. The other styles are the orders of a date.
+PLAIN = "number"
+LENIENT = "number or word"  # a stray word counts as a missing cell
+
+_BLOCK_CELLS = 2**18  # columns turn into rows in pieces that stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    columns: list[str]
+    styles: list[str]
+    fill: Floats  # for a missing cell: the mean
+    centre: Floats
+    scale: Floats
+
+    def __post_init__(self) -> None:
+        count = len(self.columns)
+        require(are_texts(self.columns) and are_texts(self.styles), "numeric columns")
+        require(len(self.styles) == count, "numeric columns")
+        require(set(self.styles) <= {PLAIN, LENIENT, *ORDERS}, "numeric columns")
+        arrays = (self.fill, self.centre, self.scale)
+        require(all(are_finite(a, count) for a in arrays) and (self.scale > 0).all(), "scales")
+
+    @classmethod
+    def learn(cls, table: Table, styles: dict[str, str], scaled: bool, note: Note) -> "Numbers":
+        mean, spread = np.zeros(len(styles)), np.ones(len(styles))
+        gappy = []
+        for j, (name, style) in enumerate(styles.items()):
+            values = read_numbers(table, name, style)
+            if not (known := np.isfinite(values)).all():
+                gappy.append(name)
+                values = values[known]
+            mean[j], spread[j] = mean_and_spread(values)
+        if gappy:
+            note(f"Missing cells in {listed(gappy)} are filled with the column's mean.")
+        centre, scale = (mean, spread) if scaled else (np.zeros_like(mean), np.ones_like(spread))
+        return cls(list(styles), list(styles.values()), mean, centre, scale)
+
+    @property
+    def dates(self) -> list[str]:
+        return [name for name, style in self._styled() if style in ORDERS]
+
+    def names(self) -> list[str]:
+        return [f"{name} (days)" if style in ORDERS else name for name, style in self._styled()]
+
+    def encode(self, table: Table, dtype: DTypeLike) -> NDArray[np.floating]:
+        columns = [read_numbers(table, name, style) for name, style in self._styled()]
+        X = np.empty((len(table), len(columns)), dtype)
+        if not columns:
+            return X
+        step = max(256, _BLOCK_CELLS // len(columns))
+        for start in range(0, len(table), step):
+            block = np.array([column[start : start + step] for column in columns])
+            with np.errstate(over="ignore"):
+                block -= self.centre[:, None]
+                block /= self.scale[:, None]
+            if not np.isfinite(block).all():
+                self._fill_gaps(block, table, start)
+            X[start : start + step] = block.T
+        return X
+
+    def _fill_gaps(self, block: Floats, table: Table, start: int) -> None:
+        np.copyto(block, ((self.fill - self.centre) / self.scale)[:, None], where=np.isnan(block))
+        if np.isinf(block).any():
+            row, column = np.argwhere(np.isinf(block.T))[0]
+            raise DataError(
+                f"{table.place(start + int(row))}: the number in column {self.columns[column]!r} "
+                "is infinite or too large. Correct the cell, or leave it empty."
+            )
+
+    def _styled(self) -> list[tuple[str, str]]:
+        return list(zip(self.columns, self.styles, strict=True))
+
+
+def read_numbers(table: Table, name: str, style: str) -> Floats:
+    """A column's values, with NaN for a missing cell."""
+    if style == PLAIN or (style == LENIENT and not is_text(table[name])):
+        return table.numbers(name)
+    read = partial(to_number, decimal=table.decimal) if style == LENIENT else date_reader(style)
+    texts, rows = distinct(table[name])
+    values = [read(text) if text else math.nan for text in texts]
+    if style != LENIENT and None in values:
+        code = values.index(None)
+        raise DataError(
+            f"{table.place(int(np.argmax(rows == code)))}: column {name!r} must hold dates "
+            f"({style}), but has {listed([texts[code]])}. Write it as year-month-day, "
+            "or leave it empty."
+        )
+    return np.array(values, np.float64)[rows]
+
+
+def mean_and_spread(values: Floats) -> tuple[float, float]:
+    """The mean and the standard deviation, or 1 in place of a deviation of 0."""
+    if not len(values):
+        return 0.0, 1.0
+    low, high = values.min(), values.max()
+    if low == high:
+        return float(low), 1.0
+    # In units of a power of two, which is exact, and no square overflows or vanishes.
+    unit = math.ldexp(0.5, math.frexp(max(-low, high))[1]) or 1.0
+    values = values / unit
+    mean = values.mean()
+    values -= mean
+    spread = math.sqrt(np.square(values, out=values).mean()) * unit
+    return float(mean * unit), spread or 1.0

@@ -1,0 +1,133 @@
+"""The recipe for a table with named columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import csr_matrix, hstack
+
+from novikoff.data.recipe import kinds
+from novikoff.data.recipe.base import (
+    Floats,
+    Matrix,
+    Note,
+    Recipe,
+    are_texts,
+    counted,
+    listed,
+    no_note,
+    require,
+)
+from novikoff.data.recipe.categories import Categories
+from novikoff.data.recipe.kinds import Kind
+from novikoff.data.recipe.numbers import Numbers
+from novikoff.data.recipe.words import Words
+from novikoff.data.table import Table, is_text
+from novikoff.errors import DataError
+
+
+@dataclass(frozen=True, eq=False)
+class TableRecipe(Recipe):
+    """The features are the numbers, then the categories, then the words."""
+
+    numbers: Numbers
+    categories: list[Categories]
+    words: list[Words]
+    set_aside: dict[str, str]  # columns, and why
+
+    def __post_init__(self) -> None:
+        require(are_texts([*self.set_aside, *self.set_aside.values()]), "columns")
+        require(0 < len(set(self.columns)) == len(self.columns), "columns")
+
+    @classmethod
+    def learn(
+        cls, table: Table, given: dict[str, str], scaled: bool = True, note: Note = no_note
+    ) -> "TableRecipe":
+        """`given` has the kinds that the user chose; the rest are guessed."""
+        found = {name: _kind(table, name, given.get(name), scaled, note) for name in table.names}
+        if all(kind.name == kinds.ASIDE for kind in found.values()):
+            found = {name: _last_resort(table, name, kind) for name, kind in found.items()}
+
+        def of_kind(wanted: str) -> dict[str, str]:
+            return {name: kind.detail for name, kind in found.items() if kind.name == wanted}
+
+        set_aside = of_kind(kinds.ASIDE)
+        reasons = {
+            why: listed(name for name in set_aside if set_aside[name] == why)
+            for why in dict.fromkeys(set_aside.values())
+        }
+        if len(set_aside) == len(found):
+            detail = "; ".join(f"{names}: {why}" for why, names in reasons.items())
+            raise DataError(
+                f"No column is left to learn from ({detail}). "
+                "--numeric, --categorical or --text brings a column back."
+            )
+        for why, names in reasons.items():
+            if why != kinds.ASKED:
+                note(f"Set aside {names}: {why}.")
+        return cls(
+            Numbers.learn(table, of_kind(kinds.NUMERIC), scaled, note),
+            [Categories.learn(table, name) for name in of_kind(kinds.CATEGORICAL)],
+            [Words.learn(table, name) for name in of_kind(kinds.TEXT)],
+            set_aside,
+        )
+
+    @property
+    def sparse_parts(self) -> list[Categories | Words]:
+        return [*self.categories, *self.words]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that the recipe reads."""
+        return self.numbers.columns + [part.column for part in self.sparse_parts]
+
+    @property
+    def text_columns(self) -> list[str]:
+        """Those that must reach the recipe as written, even where they look like numbers."""
+        return self.numbers.dates + [part.column for part in self.sparse_parts]
+
+    @property
+    def width(self) -> int:
+        return len(self.numbers.columns) + sum(part.width for part in self.sparse_parts)
+
+    def feature_names(self) -> list[str]:
+        return self.numbers.names() + [name for part in self.sparse_parts for name in part.names()]
+
+    def apply(self, table: Table, dtype: DTypeLike = np.float64, note: Note = no_note) -> Matrix:
+        if not self.sparse_parts:
+            return self.numbers.encode(table, dtype)
+        parts = [part.encode(table, note) for part in self.sparse_parts]
+        if self.numbers.columns:
+            parts.insert(0, csr_matrix(self.numbers.encode(table, np.float64)))
+        return hstack(parts, "csr") if len(parts) > 1 else parts[0]
+
+    def scaling(self) -> tuple[Floats, Floats]:
+        rest = (0, self.width - len(self.numbers.columns))
+        return np.pad(self.numbers.centre, rest), np.pad(
+            self.numbers.scale, rest, constant_values=1
+        )
+
+    def summary(self) -> str:
+        dates = len(self.numbers.dates)
+        counts = {
+            "numeric column": len(self.numbers.columns) - dates,
+            "date column": dates,
+            "categorical column": len(self.categories),
+            "text column": len(self.words),
+        }
+        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _kind(table: Table, name: str, given: str | None, scaled: bool, note: Note) -> Kind:
+    if given is None:
+        return kinds.guess_kind(table, name, not scaled, note)
+    if given == kinds.NUMERIC:
+        return kinds.numeric_kind(table, name, note)
+    return Kind(given, kinds.ASKED if given == kinds.ASIDE else "")
+
+
+def _last_resort(table: Table, name: str, kind: Kind) -> Kind:
+    """What looks like an identifier must be the data, if the table has nothing else."""
+    if kind.detail != kinds.IDENTIFIER:
+        return kind
+    return Kind(kinds.TEXT) if is_text(table[name]) else kinds.numeric_kind(table, name, no_note)

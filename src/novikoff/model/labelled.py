@@ -1,0 +1,151 @@
+"""Reading a source whose rows are to be learned from."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.data.recipe import kinds
+from novikoff.data.recipe.base import Note, Recipe, counted, listed, no_note
+from novikoff.data.recipe.choices import ColumnName, Columns, find_column
+from novikoff.data.recipe.indexed import IndexedRecipe
+from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes
+from novikoff.data.recipe.spelling import distinct, folded
+from novikoff.data.recipe.table import TableRecipe
+from novikoff.data.sources import Expected, Reading, Source, open_source
+from novikoff.data.table import Rows, SparseTable, Table
+from novikoff.errors import DataError, UsageError
+from novikoff.limits import MAX_CLASSES
+
+_LABEL_NAMES = {"label", "labels", "class", "target", "y", "outcome", "标签", "类别"}
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    table: Table | SparseTable  # of the rows with a label; the label's column is not in it
+    classes: NDArray[np.int32]  # the class number of each row
+    labels: Labels
+    layout: Expected | None  # the source's columns; None for LIBSVM
+    given: dict[str, str]  # the kinds of columns that the user chose
+    left_out: NDArray[np.intp]  # the source's rows that have no label
+    found: str
+    notes: list[str]
+
+    def take(self, rows: Rows) -> "Labelled":
+        return replace(self, table=self.table.take(rows), classes=self.classes[rows])
+
+    def learn_recipe(self, scaled: bool, note: Note = no_note) -> Recipe:
+        if isinstance(self.table, SparseTable):
+            return IndexedRecipe.learn(self.table, scaled)
+        return TableRecipe.learn(self.table, self.given, scaled, note)
+
+
+def read_labelled(
+    data: Any, target: ColumnName | None, reading: Reading | None, columns: Columns | None
+) -> Labelled:
+    with open_source(data, reading) as source:
+        label, given = _choose_columns(source, target, columns or Columns())
+        as_written = [
+            name for name, kind in given.items() if kind in (kinds.CATEGORICAL, kinds.TEXT)
+        ]
+        table = source.read(text=[label, *as_written] if label else [])
+    if not len(table):
+        raise DataError(f"{source.name} has no rows to learn from.")
+
+    texts, rows = distinct(label_column(table, label))
+    insisted = given.pop(label or "", None) == kinds.CATEGORICAL
+    _check_label(source, table, label, texts, insisted)
+    labels = Labels.learn(texts, rows)
+    if len(labels) < 2:
+        have = f"only the class {listed(labels.names)}" if len(labels) else "no labels"
+        raise DataError(
+            f"{_label_place(source, label)} has {have}, and training needs two classes."
+            + _other_labels(table, label)
+        )
+    classes = labels.number(texts)[rows]
+
+    layout = None
+    if isinstance(table, Table):
+        layout = Expected(table.names, label, table.has_header, table.decimal)
+        table = replace(table, columns={name: table[name] for name in table.names if name != label})
+    left_out = np.flatnonzero(classes == MISSING)
+    if len(left_out):
+        source.note(no_label_note(len(left_out), table.place(int(left_out[0]))))
+    found = f"{source.name}: {source.found}"
+    labelled = Labelled(table, classes, labels, layout, given, left_out, found, source.notes)
+    return labelled.take(classes != MISSING) if len(left_out) else labelled
+
+
+def label_column(table: Table | SparseTable, label: str | None) -> NDArray[Any]:
+    return table.labels if isinstance(table, SparseTable) else table[label or ""]
+
+
+def no_label_note(count: int, first: str) -> str:
+    return f"Left out {counted(count, 'row')} with no label (the first: {first})."
+
+
+def _choose_columns(
+    source: Source, target: ColumnName | None, columns: Columns
+) -> tuple[str | None, dict[str, str]]:
+    if source.sparse:
+        if target is not None or any(vars(columns).values()):
+            raise UsageError(
+                f"{source.name} is a LIBSVM file: its label comes first, and its columns have no "
+                "names. Leave out --target, --ignore, --numeric, --categorical and --text."
+            )
+        return None, {}
+    if len(source.names) < 2:
+        raise DataError(
+            f"{source.name} needs a label and at least one more column, but reads as "
+            f"{counted(len(source.names), 'column')} ({source.found}). --delimiter names what "
+            "separates them."
+        )
+    given = columns.kinds(source.names)
+    if target is None:
+        kept = [name for name in source.names if given.get(name) != kinds.ASIDE]
+        label = (kept or source.names)[-1]
+        likely = [name for name in kept if folded(name) in _LABEL_NAMES]
+        if likely and label not in likely:
+            source.note(
+                f"The label is the last column, {label!r}. For {likely[0]!r}, give --target."
+            )
+    else:
+        label = find_column(target, source.names, "--target")
+    if given.get(label, kinds.CATEGORICAL) != kinds.CATEGORICAL:
+        raise UsageError(f"Column {label!r} is the label, so it cannot be under --{given[label]}.")
+    return label, given
+
+
+def _check_label(
+    source: Source, table: Table | SparseTable, label: str | None, texts: list[str], insisted: bool
+) -> None:
+    if len(texts) > MAX_CLASSES:
+        remedy = f" The limit is {MAX_CLASSES:,} classes."
+    elif insisted or could_be_classes(texts, len(table), getattr(table, "decimal", ".")):
+        return
+    else:
+        remedy = " If these are classes, name the column under --categorical." if label else ""
+    raise DataError(
+        f"{_label_place(source, label)} has {len(texts):,} different values in "
+        f"{counted(len(table), 'row')}, such as {listed(filter(None, texts[:3]))}: measurements or "
+        f"free text, where a perceptron needs classes.{_other_labels(table, label)}{remedy}"
+    )
+
+
+def _label_place(source: Source, label: str | None) -> str:
+    return f"{source.name}: the label" + (f" column {label!r}" if label else "")
+
+
+def _other_labels(table: Table | SparseTable, label: str | None) -> str:
+    if isinstance(table, SparseTable):
+        return ""
+    sample = table.take(slice(None, None, 1 + len(table) // 2000))
+    classes = {name: len(set(distinct(sample[name])[0]) - {""}) for name in table.names}
+    likely = [
+        name for name in classes if name != label and 2 <= classes[name] <= min(50, len(sample) / 2)
+    ]
+    likely.sort(key=lambda name: (folded(name) not in _LABEL_NAMES, classes[name]))
+    return " Choose the label with --target" + (
+        f"; likely: {listed(likely[:5])}." if likely else "."
+    )
