@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,11 @@ def is_plain_number(text: str, decimal: str) -> bool:
     return _PLAIN[decimal].fullmatch(text) is not None
 
 
+def is_number(cell: str, decimal: str) -> bool:
+    number = to_number(cell.strip(), decimal)
+    return number is not None and not math.isnan(number)
+
+
 def to_number(text: str, decimal: str) -> float | None:
     """The number that `text` spells, NaN if it spells a missing one, and otherwise None.
 
@@ -68,6 +74,11 @@ def to_number(text: str, decimal: str) -> float | None:
 
 def to_numbers(texts: Sequence[str | None] | NDArray[Any], decimal: str) -> NDArray[np.float64]:
     """Raises NotANumber at the first cell that is neither a number nor missing."""
+    if decimal == ".":
+        with suppress(ValueError):  # NumPy is faster, but would read 1_0 as 10
+            numbers = np.array(texts, np.float64)
+            if "_" not in "".join(filter(None, texts)):
+                return numbers
     known: dict[str | None, float] = {None: math.nan}
     for row, text in enumerate(texts):
         if text not in known:
@@ -78,7 +89,7 @@ def to_numbers(texts: Sequence[str | None] | NDArray[Any], decimal: str) -> NDAr
     return np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
 
 
-def to_text(cells: Iterable[str | None]) -> NDArray[Any]:
+def to_text(cells: Sequence[str] | NDArray[Any]) -> NDArray[Any]:
     """Cells as a text column."""
-    stripped = (cell.strip() if cell else "" for cell in cells)
-    return np.fromiter((None if text in MISSING else text for text in stripped), object)
+    tidy = {cell: None if cell.strip() in MISSING else cell.strip() for cell in set(cells)}
+    return np.fromiter(map(tidy.__getitem__, cells), object, len(cells))

@@ -3,10 +3,12 @@
 import codecs
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from novikoff.data.table import SparseTable, Table
-from novikoff.errors import UsageError
+from novikoff.data.cells import NotANumber, is_number, to_number, to_numbers
+from novikoff.data.table import Column, SparseTable, Table, is_text
+from novikoff.errors import DataError, UsageError
 
 FORMATS = ("csv", "libsvm", "parquet", "jsonl", "xlsx")
 SPACES = " "  # as a delimiter: any run of spaces and tabs
@@ -80,7 +82,9 @@ class Source(ABC):
     found: str  # one line on what was detected
     notes: list[str]  # what the user should know; reading may add more
     has_header: bool = True
+    decimal: str = "."
     sparse: bool = False  # whether the tables are SparseTables
+    _strays: frozenset[str] = frozenset()  # the columns that `checked` has made a note on
 
     @abstractmethod
     def read(self, text: Collection[str] = ()) -> Table | SparseTable:
@@ -93,3 +97,40 @@ class Source(ABC):
     def note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+    def no_rows(self) -> DataError:
+        return DataError(f"{self.name} has no rows of data. Check the file, --skip and --header.")
+
+    def at_least_one(self, blocks: Iterator[Table]) -> Iterator[Table]:
+        if (first := next(blocks, None)) is None:
+            raise self.no_rows()
+        yield first
+        del first
+        yield from blocks
+
+    def typed(self, column: Column, keep_text: bool) -> Column:
+        """A text column as numbers, if that is all it holds."""
+        if not keep_text:
+            with suppress(NotANumber):
+                return to_numbers(column, self.decimal)
+        return column
+
+    def checked(self, table: Table, text: Collection[str]) -> Table:
+        """The table, after a note on each column that a stray cell has kept from being numbers."""
+        for name, column in table.columns.items():
+            if name in text or not is_text(column) or name in self._strays:
+                continue
+            sample = [cell for cell in column[:: len(column) // 200 + 1] if cell]
+            if sum(is_number(cell, self.decimal) for cell in sample) > 0.8 * len(sample):
+                self._strays |= {name}
+                row, cell = next(
+                    (row, cell)
+                    for row, cell in enumerate(column)
+                    if cell and to_number(cell, self.decimal) is None
+                )
+                other_mark = is_number(cell, "," if self.decimal == "." else ".")
+                self.note(
+                    f"{table.place(row)}: column {name!r} is mostly numbers, but {cell[:40]!r} "
+                    f"makes it text. Correct the cell{', or give --decimal' * other_mark}."
+                )
+        return table

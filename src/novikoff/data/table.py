@@ -1,8 +1,9 @@
 """Rows as a source gives them, before any recipe."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,27 @@ def is_text(column: Column) -> bool:
     return column.dtype == object
 
 
+class _Block(ABC):
+    place: Place
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, rows: Rows) -> Self: ...
+
+    def split(self, rows: int) -> Iterator[Self]:
+        """Blocks of at most that many rows."""
+        for start in range(0, len(self), rows):
+            yield self if len(self) <= rows else self.take(slice(start, start + rows))
+
+    def _places_of(self, rows: Rows) -> Place:
+        place, count = self.place, len(self)  # not the block itself, whose memory may be freed
+        return lambda row: place(int(np.arange(count)[rows][row]))
+
+
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(_Block):
     """A block of rows. With no header, the columns are named `column1`, `column2` and so on."""
 
     columns: dict[str, Column]
@@ -46,7 +66,7 @@ class Table:
 
     def take(self, rows: Rows) -> "Table":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, columns=columns, place=_places_of(self, rows))
+        return replace(self, columns=columns, place=self._places_of(rows))
 
     def numbers(self, name: str) -> Column:
         """A column as numbers, or an error that names the first cell that is not one."""
@@ -62,7 +82,7 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class SparseTable:
+class SparseTable(_Block):
     """A block of LIBSVM rows. Index j of the file is column j of `X`, whatever the base."""
 
     X: "csr_matrix"  # float64, with sorted indices; as wide as the block's largest index needs
@@ -74,9 +94,4 @@ class SparseTable:
         return len(self.labels)
 
     def take(self, rows: Rows) -> "SparseTable":
-        return replace(self, X=self.X[rows], labels=self.labels[rows], place=_places_of(self, rows))
-
-
-def _places_of(table: Table | SparseTable, rows: Rows) -> Place:
-    place, count = table.place, len(table)  # not the table itself, whose memory may be freed
-    return lambda row: place(int(np.arange(count)[rows][row]))
+        return replace(self, X=self.X[rows], labels=self.labels[rows], place=self._places_of(rows))

@@ -1,0 +1,172 @@
+"""Delimited text. DuckDB reads what is regular; the rest goes line by line through `Grid`."""
+
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from novikoff.data.cells import MISSING, is_plain_number, to_text
+from novikoff.data.files import File
+from novikoff.data.formats.grid import Grid
+from novikoff.data.formats.records import WHOLE_LINE, Record
+from novikoff.data.formats.sniffing import find_decimal, find_dialect, head_of
+from novikoff.data.names import check_width
+from novikoff.data.reading import DELIMITERS, SPACES, Expected, Reading
+from novikoff.data.table import Column, Place, Table, is_text
+
+SMALL_BYTES = 2**18  # Python reads a smaller file before DuckDB has started
+
+
+class Delimited(Grid):
+    def __init__(self, file: File, reading: Reading, expected: Expected | None) -> None:
+        self.name, self.notes, self._file = file.name, [], file
+        skip = reading.skip or 0
+        lines = head_of(islice(file.lines(), skip, None))
+        self._dialect = find_dialect(lines, reading.delimiter, expected)
+        delimiter = self._dialect.delimiter
+        head = list(self._dialect.records(lines, skip + 1))
+        check_width(self.name, max((len(record.cells) for record in head), default=0))
+        self.decimal = reading.decimal or find_decimal(self.name, head, delimiter, expected)
+        super().__init__(f"{self.name}, line", head, reading, expected)
+        self._last_rows = [record for record in head if record.fits(self._layout.width)][-20:]
+
+        words = {mark: f"{word}-separated" for word, mark in DELIMITERS.items()}
+        kind = {**words, WHOLE_LINE: "one column of"}.get(delimiter, f"{delimiter!r}-separated")
+        commas = ["decimal commas"] if self.decimal == "," else []
+        self.found = ", ".join([f"{kind} text", *file.traits, *commas, self._header_found])
+
+    def _lines(self) -> Iterator[str]:
+        return islice(self._file.lines(), self._layout.first_line - 1, None)
+
+    def _records(self) -> Iterator[Record]:
+        return self._dialect.records(self._lines(), self._layout.first_line)
+
+    def read(self, text: Collection[str] = ()) -> Table:
+        skip = self._layout.first_line - 1
+        # DuckDB skips records, not lines. The two differ only where a quote is left open.
+        if self._suits_duckdb() and not _leave_quotes_open(list(islice(self._file.lines(), skip))):
+            columns = self._read_regular(self._file.path, skip, text)
+            if columns is not None:
+                return self.checked(self._table(columns, self._late_places(0)), text)
+        return super().read(text)
+
+    def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table]:
+        if not self._suits_duckdb():
+            return super().blocks(rows, text)
+        return self.at_least_one(self._pieces(rows, text))
+
+    def _pieces(self, rows: int, text: Collection[str]) -> Iterator[Table]:
+        rest, line, done = self._lines(), self._layout.first_line, 0
+        while lines := list(islice(rest, rows)):
+            if self._dialect.quoted and _leave_quotes_open(lines):  # a row may span two pieces
+                yield from self._tables(self._dialect.records(chain(lines, rest), line), rows, text)
+                return
+            columns = self._read_regular(self._file.piece(lines), 0, text)
+            if columns is None:
+                tables = list(self._tables(self._dialect.records(lines, line), rows, text))
+            else:
+                tables = [self.checked(self._table(columns, self._late_places(done)), text)]
+            line, done = line + len(lines), done + sum(map(len, tables))
+            yield from tables
+
+    def _suits_duckdb(self) -> bool:
+        delimiter, path = self._dialect.delimiter, self._file.path
+        if path.stat().st_size < SMALL_BYTES or self._layout.width < 2:
+            return False
+        # Between tabs, it would join the rows from one bare quote to the next.
+        return not (delimiter == "\t" and self._dialect.quoted and self._file.holds(b'"'))
+
+    def _read_regular(
+        self, path: Path, skip: int, text: Collection[str]
+    ) -> dict[str, Column] | None:
+        """The columns, or None if some row needs a closer look."""
+        plain = {
+            i
+            for i in self._layout.numeric
+            if i >= self._first and self.names[i - self._first] not in text
+            if all(self._is_plain(record.cells[i].strip()) for record in self._last_rows[1:])
+        }
+        columns = self._query(path, skip, plain)
+        if columns is None or not len(columns[0]) or self._may_hide_remarks(columns):
+            return None
+        return {
+            name: self.typed(to_text(column), name in text) if is_text(column) else column
+            for name, column in zip(self.names, columns[self._first :], strict=True)
+        }
+
+    def _is_plain(self, cell: str) -> bool:
+        return cell in MISSING or is_plain_number(cell, self.decimal)
+
+    def _query(self, path: Path, skip: int, numeric: set[int]) -> list[Column] | None:
+        import duckdb
+
+        from novikoff.data.formats.duck import as_number, as_text, connect, exact_path
+
+        # Nothing is left to detection, which rounds numbers and skips rows without a word.
+        source = """read_csv($path, columns = $columns, delim = $delimiter, skip = $skip,
+            quote = $quote, escape = $quote, decimal_separator = $decimal, header = false,
+            auto_detect = false, strict_mode = true, compression = 'none',
+            hive_partitioning = false)"""
+        options = {
+            "path": exact_path(path),
+            "delimiter": self._dialect.delimiter,
+            "skip": skip,
+            "quote": '"' if self._dialect.quoted else "",
+            "decimal": self.decimal,
+        }
+        # Missing cells are not given as `nullstr`: a row too long by an NA would then pass.
+        spellings = ", ".join(f"'{spelling}'" for spelling in sorted(MISSING))
+        pointed = "{0}" if self.decimal == "." else "translate({0}, ',.', '.x')"
+        with_gaps = f"CASE WHEN trim({{0}}) IN ({spellings}) THEN NULL ELSE {pointed} END"
+        every = range(self._layout.width)
+        with connect() as database:
+            for kind, number in (("DOUBLE", "{0}"), ("VARCHAR", with_gaps)):
+                kinds = {f"c{i}": kind if i in numeric else "VARCHAR" for i in every}
+                cells = ", ".join(
+                    f"{as_number(number.format(name)) if i in numeric else as_text(name)} AS v{i}"
+                    for i, name in enumerate(kinds)
+                )
+                try:
+                    query = f"SELECT {cells} FROM {source}"
+                    result = database.execute(query, {**options, "columns": kinds})
+                    return list(map(np.asarray, result.fetchnumpy().values()))
+                except duckdb.ConversionException:
+                    continue
+                except (duckdb.Error, UnicodeError, TypeError):  # also a path that it cannot spell
+                    break
+        return None
+
+    def _may_hide_remarks(self, columns: list[Column]) -> bool:
+        """Whether DuckDB may have taken an empty row, a comment or a run of spaces for data."""
+        if self._dialect.delimiter == SPACES:
+            return any(_are_empty(column).any() for column in columns)
+        first = columns[0]
+        if 0 in self._layout.numeric and is_text(first) and any("#" in cell for cell in set(first)):
+            return True
+        empty = np.arange(len(first))
+        for column in sorted(columns, key=is_text):
+            empty = empty[_are_empty(column if len(empty) == len(first) else column[empty])]
+        return len(empty) > 0
+
+    def _late_places(self, rows_above: int) -> Place:
+        """DuckDB gives no line numbers, so a message reads the file again to find one."""
+
+        def place(row: int) -> str:
+            try:
+                record = next(islice(self._data(self._records()), rows_above + row, None))
+            except (OSError, StopIteration):  # a temporary copy is gone once the source is closed
+                return f"{self.name}, row {rows_above + row + 1}"
+            return f"{self._at} {record.line}"
+
+        return place
+
+
+def _leave_quotes_open(lines: list[str]) -> bool:
+    return any(line.count('"') % 2 for line in lines if '"' in line)
+
+
+def _are_empty(column: Column) -> Column:
+    if is_text(column):
+        return np.fromiter((not cell.strip() for cell in column), bool, len(column))
+    return np.isnan(column)

@@ -1,0 +1,243 @@
+"""LIBSVM files as sparse tables. The text is cut into pieces, which threads parse side by side."""
+
+import mmap
+import os
+import re
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from novikoff.data.files import File, line_too_long, open_file
+from novikoff.data.reading import Reading, Source
+from novikoff.data.table import Place, SparseTable
+from novikoff.engine.decimals import Text
+from novikoff.engine.libsvm import UNREAD, count_marks, parse
+from novikoff.errors import DataError
+from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
+from novikoff.threads import thread_count
+
+PIECE_BYTES = 2**20  # for one call of the parser
+BATCH_BYTES = 2**24  # of a stream, in memory at once
+_WORD = re.compile(rb"[^ \t\r\n#]*")
+
+
+def read_libsvm(
+    path: str | os.PathLike[str], *, n_features: int | None = None, index_base: int | None = None
+) -> tuple[csr_matrix, NDArray[np.float64]]:
+    """Read a file in LIBSVM (SVMlight) format, which may be compressed with gzip.
+
+    Parameters
+    ----------
+    path : path, or "-" for standard input
+    n_features : int, optional
+        The width of `X`, to match another file's. By default the largest index sets it.
+    index_base : {0, 1}, optional
+        The index of the first feature. By default 0 if the file holds an index 0, else 1.
+
+    Returns
+    -------
+    X : scipy.sparse.csr_matrix of float64
+    y : ndarray of float64
+    """
+    with open_file(path) as file:
+        table = Libsvm(file, Reading(index_base=index_base)).read()
+    X, base = table.X, table.index_base
+    width = X.shape[1] - base
+    if n_features is not None:
+        if width > n_features:
+            raise DataError(f"{file.name} has {width} features. Raise n_features to that or more.")
+        width = n_features
+    if base:
+        X.indices -= base
+    return csr_matrix((X.data, X.indices, X.indptr), (len(table), width)), table.labels
+
+
+class _Rows(NamedTuple):
+    """The arrays that the parser fills."""
+
+    labels: NDArray[np.float64]
+    lines: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    indices: NDArray[np.int32]
+    values: NDArray[np.float64]
+
+    def part(self, start: Any, stop: Any) -> "_Rows":
+        """From one (row, value) position to another."""
+        rows, values = slice(start[0], stop[0]), slice(start[1], stop[1])
+        return _Rows(*(a[rows] for a in self[:3]), *(a[values] for a in self[3:]))
+
+
+class _Piece(NamedTuple):
+    rows: _Rows
+    lowest: int
+    highest: int
+    rising: bool
+
+
+class Libsvm(Source):
+    sparse, has_header = True, False
+
+    def __init__(self, file: File, reading: Reading) -> None:
+        if reading.encoding or b"\0" in file.head():  # otherwise all but the comments is ASCII
+            file.decode(reading.encoding)
+        self.name, self.names, self.notes = file.name, [], []
+        self.found = ", ".join(["LIBSVM", *file.traits])
+        self._path, self._base, self._skip = file.path, reading.index_base, reading.skip or 0
+        with self._path.open("rb") as lines:
+            self._start = lines.seek(len(BOM_UTF8) if file.head().startswith(BOM_UTF8) else 0)
+            self._start += sum(map(len, islice(lines, self._skip)))
+
+    def read(self, text: Collection[str] = ()) -> SparseTable:
+        with self._path.open("rb") as file:
+            # The map closes itself when the last view of it is gone.
+            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        table, _ = self._table(whole, self._start, self._skip + 1, self._base)
+        if not len(table):
+            raise self.no_rows()
+        return table
+
+    def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[SparseTable]:
+        line, base, total = self._skip + 1, self._base, 0
+        with self._path.open("rb") as file:
+            file.seek(self._start)
+            while batch := file.read(BATCH_BYTES) + file.readline(MAX_LINE_BYTES + 1):
+                table, line = self._table(batch, 0, line, base)
+                base, total = 0 if table.index_base == 0 else base, total + len(table)
+                yield from table.split(rows)
+        if not total:
+            raise self.no_rows()
+
+    def _table(
+        self, text: bytes | mmap.mmap, start: int, line: int, base: int | None
+    ) -> tuple[SparseTable, int]:
+        """The rows from `start`, which is on `line`, and the number of the line after them."""
+        texts = _cut(text, start)
+        with ThreadPoolExecutor(thread_count()) as pool:
+            each: Any = pool.map if len(texts) > 1 else map
+            starts = np.cumsum([(0, 0), *each(count_marks, texts)], axis=0)
+            line_count, colon_count = starts[-1]
+            room = _Rows(
+                *(np.empty(line_count, kind) for kind in (np.float64, np.int64, np.int64)),
+                *(np.empty(colon_count, kind) for kind in (np.int32, np.float64)),
+            )
+            shares = map(room.part, starts[:-1], starts[1:])
+            pieces = list(each(self._parse, texts, shares, line + starts[:-1, 0]))
+        rows = _close_gaps(room, [piece.rows for piece in pieces])
+        place = _places(self.name, rows.lines)
+        width = 1 + max((piece.highest for piece in pieces), default=0)
+        X = csr_matrix(
+            (rows.values, rows.indices, np.append(0, rows.ends)), (len(rows.ends), width)
+        )
+        if all(piece.rising for piece in pieces):
+            X.has_canonical_format = True
+        else:
+            _sort_indices(X, place)
+        has_zero = any(piece.lowest == 0 for piece in pieces)
+        if has_zero and base == 1:
+            where = place(_row_of(X, np.argmin(X.indices)))
+            raise DataError(f"{where} has index 0, but the index base is 1. Give --index-base 0.")
+        base = int(not has_zero) if base is None else base
+        return SparseTable(X, rows.labels, base, place), line + int(line_count)
+
+    def _parse(self, text: Text, room: _Rows, line: int) -> _Piece:
+        def line_at(position: int) -> int:
+            return line + count_marks(text[:position])[0]
+
+        if len(text) > MAX_LINE_BYTES:  # only a piece's last line can be long
+            last = text[:-1].tobytes().rfind(b"\n") + 1
+            if len(text) - last > MAX_LINE_BYTES:
+                raise line_too_long(self.name, line_at(last))
+        fault, count, lowest, highest, rising, unread = parse(text, MAX_FEATURE_INDEX, *room)
+        if fault >= 0:
+            raise DataError(f"{self.name}, line {line_at(fault)}: {_explain(text, fault)}")
+        rows = room.part((0, 0), (count, room.ends[count - 1] if count else 0))
+        rows.lines[:] += line
+        for numbers in (rows.labels, rows.values) if unread else ():
+            hard = np.flatnonzero(np.isnan(numbers))
+            positions = numbers.view(np.int64)[hard] - UNREAD
+            numbers[hard] = [float(_word(text, position)) for position in positions]
+            for position in positions[np.isinf(numbers[hard])]:
+                raise DataError(
+                    f"{self.name}, line {line_at(position)}: {_word(text, position)[:40]} is too "
+                    "large for a 64-bit number. Scale it down."
+                )
+        return _Piece(rows, lowest, highest, rising)
+
+
+def _cut(text: bytes | mmap.mmap, start: int) -> list[Text]:
+    """Pieces of whole lines, each of which ends in a line feed."""
+    pieces = []
+    while start < len(text):
+        stop = text.find(b"\n", min(start + PIECE_BYTES, len(text) - 1)) + 1
+        if stop:
+            pieces.append(np.frombuffer(text, np.uint8, stop - start, start))
+        else:
+            rest = text[start : start + PIECE_BYTES + MAX_LINE_BYTES + 1]  # any more is refused
+            pieces.append(np.frombuffer(rest + b"\n", np.uint8))
+        start = stop or len(text)
+    return pieces
+
+
+def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:
+    """Join the parts of `room`. Blank lines, comments and query ids leave gaps between them."""
+    start = (0, 0)
+    for part in parts:
+        stop = (start[0] + len(part.labels), start[1] + len(part.values))
+        part.ends[:] += start[1]
+        for target, array in zip(room.part(start, stop), part, strict=True):
+            target[:] = array  # NumPy skips this when both are the same memory
+        start = stop
+    return room.part((0, 0), start)
+
+
+def _places(name: str, lines: NDArray[np.int64]) -> Place:
+    return lambda row: f"{name}, line {lines[row]}"
+
+
+def _row_of(X: csr_matrix, position: Any) -> int:
+    return int(np.searchsorted(X.indptr, position, side="right")) - 1
+
+
+def _sort_indices(X: csr_matrix, place: Place) -> None:
+    X.sort_indices()
+    twice = np.flatnonzero(X.indices[1:] == X.indices[:-1]) + 1
+    for position in twice[~np.isin(twice, X.indptr)]:
+        raise DataError(
+            f"{place(_row_of(X, position))} has index {X.indices[position]} twice. Keep one value."
+        )
+
+
+def _word(text: Text, start: int) -> str:
+    word = _WORD.match(text.data, start)
+    return word[0].decode(errors="replace") if word else ""
+
+
+def _explain(text: Text, start: int) -> str:
+    """Why the parser stopped at this word."""
+    word, before = _word(text, start), text[:start].tobytes().rpartition(b"\n")[2]
+    index, colon, value = word.partition(":")
+    shown = repr(word[:40])
+    if not word or b"\r" in before.strip():
+        return "a carriage return ends a row. Save the file with LF or CRLF line ends."
+    if not before.strip():
+        if colon:
+            return f"the row starts with {shown} and has no label. Put one first; 0 will do."
+        if "," in word:
+            return f"{shown} is not one label. Give each row a single number as its label."
+        return f"the label {shown} is not a finite number. If this is a table, give --format csv."
+    if not (colon and index.isascii() and index.isdecimal()):
+        return f"{shown} is not index:value. Write a whole number from 0, a colon and a number."
+    if len(index) > 18 or int(index) > MAX_FEATURE_INDEX:
+        return (
+            f"index {index[:40]} is past the limit of {MAX_FEATURE_INDEX}. Number the features "
+            "without gaps, or hash them into a smaller range."
+        )
+    return (
+        f"the value {value[:40]!r} of index {index} is not a finite number. Correct or remove it."
+    )

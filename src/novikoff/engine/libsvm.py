@@ -1,0 +1,118 @@
+"""The loop that reads LIBSVM text: `label [qid:N] index:value ... [# comment]` on each line."""
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from novikoff.engine.decimals import Text, byte, float_from_bits, read_decimal, read_digits
+from novikoff.engine.jit import compiled, inlined
+
+TAB, LINE_FEED, RETURN, SPACE, HASH, COLON, Q, I, D = b"\t\n\r #:qid"  # noqa: E741
+
+# A number too hard for the loop is stored as a NaN whose low bits say where its text starts.
+UNREAD = 0x7FF8 << 48
+
+
+@compiled
+def count_marks(text: Text) -> tuple[int, int]:
+    """Line feeds and colons: there are no more rows and values than these."""
+    lines = colons = 0
+    for start in range(0, len(text), 2**15):
+        few_lines = few_colons = np.uint16(0)  # narrow sums fill a vector register best
+        for at in range(start, min(start + 2**15, len(text))):
+            few_lines = np.uint16(few_lines + (byte(text, at) == LINE_FEED))
+            few_colons = np.uint16(few_colons + (byte(text, at) == COLON))
+        lines += int(few_lines)
+        colons += int(few_colons)
+    return lines, colons
+
+
+@inlined
+def _is_blank(character: int) -> bool:
+    return character == SPACE or character == TAB or character == RETURN
+
+
+@inlined
+def _ends_row(character: int) -> bool:
+    return character == LINE_FEED or character == HASH
+
+
+@inlined
+def _skip_blanks(text: Text, at: int) -> int:
+    while _is_blank(byte(text, at)):
+        at += 1
+    return at
+
+
+@inlined
+def _skip_query_id(text: Text, at: int) -> int:
+    is_qid = byte(text, at) == Q and byte(text, at + 1) == I and byte(text, at + 2) == D
+    if is_qid and byte(text, at + 3) == COLON:
+        _, end = read_digits(text, at + 4, uint64(0))
+        if end > at + 4:
+            return _skip_blanks(text, end)
+    return at
+
+
+@inlined
+def _read_number(text: Text, at: int) -> tuple[float, int]:
+    """A number that fills the rest of its word, and where the next word starts; else -1."""
+    value, end = read_decimal(text, at)
+    if end < 0:
+        return value, -1
+    if byte(text, end) == SPACE:
+        end += 1
+    elif not (_ends_row(byte(text, end)) or _is_blank(byte(text, end))):
+        return value, -1
+    if np.isnan(value):
+        value = float_from_bits(UNREAD | at)
+    return value, _skip_blanks(text, end)
+
+
+@compiled
+def parse(
+    text: Text,
+    max_index: int,
+    labels: NDArray[np.float64],
+    lines: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    indices: NDArray[np.int32],
+    values: NDArray[np.float64],
+) -> tuple[int, int, int, int, bool, bool]:
+    """Fill the arrays, sized by `count_marks`. `text` must end in a line feed.
+
+    For each row: its label, its line from 0, and where its values end.
+    Returns where the first bad word starts (or -1), the number of rows, the lowest and highest
+    index, whether every row's indices rise, and whether any number is UNREAD.
+    """
+    at = line = row = count = highest = 0
+    lowest, rising, unread = max_index, True, False
+    while at < len(text):
+        at = _skip_blanks(text, at)
+        if not _ends_row(byte(text, at)):
+            label, end = _read_number(text, at)
+            if end < 0:
+                return at, row, lowest, highest, rising, unread
+            unread |= np.isnan(label)
+            at, previous = _skip_query_id(text, end), -1
+            while not _ends_row(byte(text, at)):
+                digits, colon = read_digits(text, at, uint64(0))
+                index = int(np.int64(digits))
+                if not (byte(text, colon) == COLON and 0 < colon - at < 19 and index <= max_index):
+                    return at, row, lowest, highest, rising, unread
+                value, end = _read_number(text, colon + 1)
+                if end < 0:
+                    return at, row, lowest, highest, rising, unread
+                indices[np.uintp(count)], values[np.uintp(count)] = index, value
+                lowest, highest = min(lowest, index), max(highest, index)
+                rising &= index > previous
+                unread |= np.isnan(value)
+                at, previous, count = end, index, count + 1
+            labels[row], lines[row], ends[row] = label, line, count
+            row += 1
+        while byte(text, at) != LINE_FEED:  # a comment
+            if byte(text, at) == RETURN and byte(text, _skip_blanks(text, at)) != LINE_FEED:
+                return at, row, lowest, highest, rising, unread  # it would hide the next row
+            at = _skip_blanks(text, at) if byte(text, at) == RETURN else at + 1
+        at, line = at + 1, line + 1
+    return -1, row, lowest, highest, rising, unread
