@@ -20,6 +20,8 @@ _NO_NUMBER = frozenset(
     + ["\N{EN DASH}", "\N{EM DASH}", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
 )
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+# The minus sign, and the full-width characters of East Asian keyboards.
+_TO_ASCII = {0x2212: "-"} | {0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)}
 _CURRENCY = "[$€£¥￥₹]"
 
 
@@ -30,6 +32,7 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
         rf"(?P<bracket>\()?(?P<sign>[-+])?(?:{_CURRENCY}\s*(?P<inner_sign>-)?)?"
         rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<fraction>\d*))?"
         rf"(?:[eE](?P<exponent>[-+]?\d{{1,9}}))?\s*(?:(?P<percent>%)|{_CURRENCY})?(?(bracket)\))"
+        r"(?P<late_sign>-)?"
     )
 
 
@@ -59,14 +62,18 @@ def to_number(text: str, decimal: str) -> float | None:
     """
     if is_plain_number(text, decimal):
         return float(text.replace(",", "."))
-    text = text.replace("\N{MINUS SIGN}", "-").casefold()
+    text = text.translate(_TO_ASCII).casefold()
     if text in _NO_NUMBER:
         return math.nan
     if text in ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"):
         return float(text)
     if not (parts := _PATTERNS[decimal].fullmatch(text)):
         return None
-    sign = "-" if parts["bracket"] or parts["inner_sign"] else parts["sign"] or ""
+    sign = (
+        "-"
+        if parts["bracket"] or parts["inner_sign"] or parts["late_sign"]
+        else parts["sign"] or ""
+    )
     whole = re.sub(r"\D", "", parts["whole"] or "0")
     exponent = int(parts["exponent"] or 0) - (2 if parts["percent"] else 0)
     return float(f"{sign}{whole}.{parts['fraction'] or 0}e{exponent}")

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from typing import IO, Any
 from novikoff.errors import DataError
 from novikoff.limits import MAX_LINE_BYTES
 
+_UNSPELLABLE = re.compile(r"[\\\ud800-\udfff]")
 _CHUNK = 2**18
 _OTHER_ARCHIVES = (b"BZh91AY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 
@@ -30,7 +32,8 @@ class File:
         if source == "-":
             self.name = "standard input"
             self._copy(sys.stdin.buffer)
-        elif not self.path.is_file():  # a pipe can be read only once
+        elif not self.path.is_file() or _UNSPELLABLE.search(self.path.resolve().as_posix()):
+            # A pipe can be read only once, and DuckDB cannot open files with some names.
             with self.path.open("rb") as pipe:
                 self._copy(pipe)
         if self.head().startswith(b"\x1f\x8b"):

@@ -70,7 +70,8 @@ class _Rows(NamedTuple):
     def part(self, start: Any, stop: Any) -> "_Rows":
         """From one (row, value) position to another."""
         rows, values = slice(start[0], stop[0]), slice(start[1], stop[1])
-        return _Rows(*(a[rows] for a in self[:3]), *(a[values] for a in self[3:]))
+        labels, lines, ends, indices, numbers = self
+        return _Rows(labels[rows], lines[rows], ends[rows], indices[values], numbers[values])
 
 
 class _Piece(NamedTuple):
@@ -190,8 +191,8 @@ def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:
     for part in parts:
         stop = (start[0] + len(part.labels), start[1] + len(part.values))
         part.ends[:] += start[1]
-        for target, array in zip(room.part(start, stop), part, strict=True):
-            target[:] = array  # NumPy skips this when both are the same memory
+        for i, target in enumerate(room.part(start, stop)):
+            np.copyto(np.asarray(target), part[i])  # which is free if they are the same memory
         start = stop
     return room.part((0, 0), start)
 
@@ -223,7 +224,7 @@ def _explain(text: Text, start: int) -> str:
     word, before = _word(text, start), text[:start].tobytes().rpartition(b"\n")[2]
     index, colon, value = word.partition(":")
     shown = repr(word[:40])
-    if not word or b"\r" in before.strip():
+    if not word or b"\r" in before.lstrip():
         return "a carriage return ends a row. Save the file with LF or CRLF line ends."
     if not before.strip():
         if colon:

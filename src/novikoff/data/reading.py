@@ -13,6 +13,7 @@ from novikoff.errors import DataError, UsageError
 FORMATS = ("csv", "libsvm", "parquet", "jsonl", "xlsx")
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": SPACES}
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,13 @@ class Source(ABC):
         return column
 
     def checked(self, table: Table, text: Collection[str]) -> Table:
-        """The table, after a note on each column that a stray cell has kept from being numbers."""
+        """The table, after notes on a row of totals and on stray words among numbers."""
         for name, column in table.columns.items():
-            if name in text or not is_text(column) or name in self._strays:
+            if not (is_text(column) and len(column)):
+                continue
+            if column[-1] and column[-1].casefold() in _TOTALS and column[-1] not in column[:-1]:
+                self.note(f"{table.place(len(table) - 1)} looks like totals. If so, delete it.")
+            if name in text or name in self._strays:
                 continue
             sample = [cell for cell in column[:: len(column) // 200 + 1] if cell]
             if sum(is_number(cell, self.decimal) for cell in sample) > 0.8 * len(sample):

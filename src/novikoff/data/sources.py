@@ -71,9 +71,9 @@ def _find_format(file: File, reading: Reading) -> str:
         if head.startswith(signature):
             return kind
     text = head.decode("utf-8-sig", errors="replace")
-    if _JSON_START.match(text.lstrip()):
-        return "jsonl"
     lines = [line.partition("#")[0].strip() for line in text.splitlines()[reading.skip :]]
+    if any(_JSON_START.match(line) for line in [text.lstrip(), *lines[:3]]):
+        return "jsonl"
     telling = [line for line in lines if line and not re.fullmatch(_LABEL, line)]
     if not telling:  # labels alone could be a table of one column
         return "libsvm" if file.name.endswith((".libsvm", ".svm")) else "csv"

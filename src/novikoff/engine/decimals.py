@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 from numpy import uint64
 from numpy.typing import NDArray
 
 from novikoff.engine.jit import inlined
+
+intrinsic: Any = extending.intrinsic  # its stubs count the context as an argument
 
 Text = NDArray[np.uint8]  # ends in a line feed, which stops every scan
 
@@ -177,6 +178,6 @@ def read_decimal(text: Text, at: int) -> tuple[float, int]:
             return 0.0, -1
         if at - first > 9:
             return np.nan, at
-        power += -np.int64(exponent) if sign == MINUS else np.int64(exponent)
+        power += int(np.int64(exponent)) * (-1 if sign == MINUS else 1)
     value = _scale(digits, power) if count <= _MAX_DIGITS else np.nan
     return (-value if negative else value), at

@@ -29,12 +29,12 @@ def count_marks(text: Text) -> tuple[int, int]:
 
 @inlined
 def _is_blank(character: int) -> bool:
-    return character == SPACE or character == TAB or character == RETURN
+    return (character == SPACE) | (character == TAB) | (character == RETURN)
 
 
 @inlined
 def _ends_row(character: int) -> bool:
-    return character == LINE_FEED or character == HASH
+    return (character == LINE_FEED) | (character == HASH)
 
 
 @inlined

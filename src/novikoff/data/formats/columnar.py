@@ -15,7 +15,7 @@ import numpy as np
 from novikoff.data.cells import to_text
 from novikoff.data.files import File
 from novikoff.data.formats.duck import as_number, as_text, connect, exact_path, identifier
-from novikoff.data.names import ROW_COUNTERS, column_names
+from novikoff.data.names import ROW_COUNTERS, check_width, column_names
 from novikoff.data.reading import Expected, Reading, Source
 from novikoff.data.table import Place, Table, is_text
 from novikoff.errors import DataError
@@ -114,6 +114,8 @@ class Parquet(_Columnar):
             raise self.no_rows()
         # With this filter, DuckDB opens only the row groups that it needs.
         some = f"{self._RELATION} WHERE file_row_number >= $start AND file_row_number < $stop"
+        if "file_row_number" in map(str.lower, self._kinds):  # the user's column hides DuckDB's
+            some = f"{self._RELATION} LIMIT $stop - $start OFFSET $start"
         for start in range(0, total, rows):
             options = {**self._options, "start": start, "stop": start + rows}
             yield self._select(some, options, text, self._rows_from(start))
@@ -121,19 +123,29 @@ class Parquet(_Columnar):
 
 class JsonLines(_Columnar):
     _remedy = "Each line must hold one JSON object."
-    _READ = """read_json($path, format = 'newline_delimited', records = true,
-        compression = 'uncompressed', hive_partitioning = false, {})"""
-    # Every line is searched for keys. Values are read as text, so that none is rounded.
-    _KEYS = _READ.format("sample_size = -1, maximum_depth = 1, map_inference_threshold = -1")
-    _VALUES = _READ.format("columns = $columns")
+    _OBJECTS = """read_ndjson_objects($path, compression = 'uncompressed',
+        hive_partitioning = false)"""
+    _KEYS = f"""SELECT json_type(json), json_keys(json)
+        FROM (SELECT json, row_number() OVER () AS n FROM {_OBJECTS}) GROUP BY ALL ORDER BY min(n)"""
 
     def __init__(self, file: File, reading: Reading, expected: Expected | None) -> None:
         if file.head().startswith(BOM_UTF8):  # which DuckDB refuses
             file.decode("utf-8-sig")
         self.name, self.found = file.name, ", ".join(["JSON Lines", *file.traits])
-        self._file = file
-        super().__init__(self._KEYS, {"path": exact_path(file.path)}, reading, expected)
-        self._kinds = dict.fromkeys(self._kinds, "VARCHAR")
+        self._file, path = file, {"path": exact_path(file.path)}
+        with self._database() as database:
+            shapes = database.execute(self._KEYS, path).fetchall()
+        keys = list(dict.fromkeys(key for _, keys in shapes for key in keys))
+        if not keys or any(kind != "OBJECT" or len(set(k)) < len(k) for kind, k in shapes):
+            raise self._unreadable("An object has a key twice" if keys else "It has no keys")
+        # Values are read as text, so that none is rounded to the type of those above it.
+        self._pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
+        cells = ", ".join(f"cells[{i}] AS c{i}" for i in range(1, len(keys) + 1))
+        self._relation = f"""(SELECT {cells} FROM
+            (SELECT json_extract_string(json, $pointers) AS cells FROM {self._OBJECTS}))"""
+        check_width(self.name, len(keys))
+        options = {**path, "pointers": self._pointers}
+        super().__init__(self._relation, options, reading, expected, keys)
 
     def read(self, text: Collection[str] = ()) -> Table:
         return self._whole(self._read(self._file.path, 0, text))
@@ -152,8 +164,8 @@ class JsonLines(_Columnar):
                 return self._rows_from(rows_above)(row)
             return f"{self.name}, line {number}"
 
-        options = {"path": exact_path(path), "columns": self._kinds}
-        return self._select(self._VALUES, options, text, place)
+        options = {"path": exact_path(path), "pointers": self._pointers}
+        return self._select(self._relation, options, text, place)
 
     def _filled_lines(self) -> Iterator[tuple[int, str]]:
         return ((number, line) for number, line in enumerate(self._file.lines(), 1) if line.strip())
@@ -176,8 +188,9 @@ class Frame(_Columnar):
     _remedy = "Give columns of numbers, text or dates."
 
     def __init__(self, frame: Any, reading: Reading, expected: Expected | None) -> None:
-        self.name, self._frame = "the table", frame
-        self.found = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}"
+        library = type(frame).__module__.partition(".")[0]
+        self.name, self.found = "the table", f"{library} {type(frame).__name__}"
+        self._frame = _for_duckdb(frame, library)
         given = [str(name) for name in getattr(frame, "column_names", None) or frame.columns]
         if not given:
             raise self.no_rows()
@@ -193,3 +206,21 @@ class Frame(_Columnar):
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table]:
         return self.read(text).split(rows)
+
+
+def _for_duckdb(frame: Any, library: str) -> Any:
+    if library == "polars":  # given the frame itself, DuckDB would need pyarrow
+        return _ArrowStream(frame)
+    if library == "pandas":
+        unknown = ("Sparse", "period", "interval", "category")  # a category may be an interval
+        kinds = frame.dtypes.items()
+        return frame.astype({name: object for name, kind in kinds if str(kind).startswith(unknown)})
+    return frame
+
+
+class _ArrowStream:
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return self._frame.__arrow_c_stream__(requested_schema)

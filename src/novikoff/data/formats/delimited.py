@@ -29,7 +29,8 @@ class Delimited(Grid):
         check_width(self.name, max((len(record.cells) for record in head), default=0))
         self.decimal = reading.decimal or find_decimal(self.name, head, delimiter, expected)
         super().__init__(f"{self.name}, line", head, reading, expected)
-        self._last_rows = [record for record in head if record.fits(self._layout.width)][-20:]
+        rows = [record for record in head if record.line >= self._layout.first_line]
+        self._sample = [record.cells for record in rows if record.fits(self._layout.width)][-20:]
 
         words = {mark: f"{word}-separated" for word, mark in DELIMITERS.items()}
         kind = {**words, WHOLE_LINE: "one column of"}.get(delimiter, f"{delimiter!r}-separated")
@@ -85,7 +86,7 @@ class Delimited(Grid):
             i
             for i in self._layout.numeric
             if i >= self._first and self.names[i - self._first] not in text
-            if all(self._is_plain(record.cells[i].strip()) for record in self._last_rows[1:])
+            if all(self._is_plain(cells[i].strip()) for cells in self._sample)
         }
         columns = self._query(path, skip, plain)
         if columns is None or not len(columns[0]) or self._may_hide_remarks(columns):
@@ -133,20 +134,25 @@ class Delimited(Grid):
                     return list(map(np.asarray, result.fetchnumpy().values()))
                 except duckdb.ConversionException:
                     continue
-                except (duckdb.Error, UnicodeError, TypeError):  # also a path that it cannot spell
+                except (duckdb.InvalidInputException, duckdb.BinderException):
                     break
         return None
 
     def _may_hide_remarks(self, columns: list[Column]) -> bool:
-        """Whether DuckDB may have taken an empty row, a comment or a run of spaces for data."""
-        if self._dialect.delimiter == SPACES:
-            return any(_are_empty(column).any() for column in columns)
-        first = columns[0]
-        if 0 in self._layout.numeric and is_text(first) and any("#" in cell for cell in set(first)):
+        """Whether DuckDB may have taken a comment, a header or empty space for data."""
+        if self._dialect.delimiter == SPACES and any(_are_empty(c).any() for c in columns):
             return True
-        empty = np.arange(len(first))
-        for column in sorted(columns, key=is_text):
-            empty = empty[_are_empty(column if len(empty) == len(first) else column[empty])]
+        header = self._layout.header
+        for i in self._layout.numeric:
+            if is_text(columns[i]) and any(
+                cell.startswith("#") or (cell and header and cell == header[i])
+                for cell in map(str.strip, set(columns[i]))
+            ):
+                return True
+        first, *others = sorted(columns, key=is_text)  # numbers are quicker to test
+        empty = np.flatnonzero(_are_empty(first))
+        for column in others:
+            empty = empty[_are_empty(column[empty])]
         return len(empty) > 0
 
     def _late_places(self, rows_above: int) -> Place:

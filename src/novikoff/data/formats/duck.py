@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 
+from novikoff.limits import MAX_ROWS
 from novikoff.threads import thread_count
 
 
@@ -20,6 +21,8 @@ def connect() -> Iterator[duckdb.DuckDBPyConnection]:
     }
     with duckdb.connect(config=settings) as database:
         database.execute("SET enable_progress_bar = false")
+        # From a mere sample of a pandas object column, it would round a late 1.6 to 2.
+        database.execute(f"SET pandas_analyze_sample = {MAX_ROWS}")
         yield database
 
 

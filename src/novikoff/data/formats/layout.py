@@ -43,7 +43,9 @@ def find_layout(
     body = without_remarks(records)
     width = usual_width([record for record in body if len(record.cells) > 1] or body)
     fitting = [record for record in body if record.fits(width)]
-    if not (expected and width == len(expected.names)):  # separators at the end of every row
+    if not (
+        expected and len(expected.names) - width in (0, 1)
+    ):  # separators at the end of every row
         while not any(len(r.cells) >= width and r.cells[width - 1].strip() for r in body):
             width -= 1
     shape = Layout(width, None, 0, _numeric_columns(fitting, width, decimal), decimal)
@@ -83,7 +85,8 @@ def wrong_width(place: str, record: Record, width: int) -> DataError:
 
 
 def _numeric_columns(rows: list[Record], width: int, decimal: str) -> frozenset[int]:
-    """Judged by the later rows, which are clear of titles."""
+    """Judged by the later rows, which are clear of titles, and not by repeats of a header."""
+    rows = [row for row in rows if row.cells != rows[0].cells] or rows
     sample = rows[len(rows) // 2 :][-max(5, 2_000 // width) :]
     numeric = set()
     for i in range(width):
@@ -132,6 +135,8 @@ def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
 
 
 def _is_units(record: Record, shape: Layout) -> bool:
+    if not "".join(record.cells).strip("-=+| "):  # a rule under the header, or "no unit"
+        return True
     if len(shape.numeric) < 2 or not record.fits(shape.width):
         return False
     numbers = any(is_number(cell, shape.decimal) for cell in record.cells)

@@ -66,10 +66,12 @@ class Dialect:
         return any('"' in bare for _, bare in self._matches(text))
 
     def _is_one_record(self, lines: list[str]) -> bool:
-        # Writers of tab-separated text seldom quote, so lines with equal tabs are whole rows.
-        if self.delimiter == "\t" and len({line.count("\t") for line in lines}) == 1:
+        text = "".join(lines)
+        # Writers of tab-separated text seldom quote: lines that could each be a row are rows.
+        widths = {line.count("\t") + 1 for line in lines}
+        if self.delimiter == "\t" and widths == {len(self._matches(text))}:
             return False
-        return not self.has_bare_quotes("".join(lines))
+        return not self.has_bare_quotes(text)
 
     def _matches(self, text: str) -> list[tuple[str, str]]:
         return self._cell.findall(text.rstrip("\r\n"))

@@ -41,14 +41,13 @@ def usual_width(records: list[Record]) -> int:
 
 
 def find_dialect(head: list[str], delimiter: str | None, expected: Expected | None) -> Dialect:
-    delimiter = delimiter or _find_delimiter(head, expected)
-    if delimiter == "\t":  # where quotes stand bare in some rows, they enclose nothing in any
-        as_cells = "\t".join(line.rstrip("\r\n") for line in head if not line.startswith("#"))
-        whole_rows = len({line.count("\t") for line in head if "\t" in line}) == 1
-        opened = any('\t"' in f"\t{line}" and not line.count('"') % 2 for line in head[:1])
-        if whole_rows and not opened and Dialect("\t").has_bare_quotes(as_cells):
-            return Dialect("\t", quoted=False)
-    return Dialect(delimiter)
+    dialect = Dialect(delimiter or _find_delimiter(head, expected))
+    if dialect.delimiter == "\t":  # where quotes stand bare in some rows, they enclose none
+        rows = [line for line in head if line.strip() and not line.startswith("#")]
+        if len({row.count("\t") for row in rows}) == 1 and any(map(dialect.has_bare_quotes, rows)):
+            one_to_a_line = len(list(dialect.records(rows))) == len(rows)
+            return Dialect("\t", quoted=not one_to_a_line)
+    return dialect
 
 
 def _find_delimiter(head: list[str], expected: Expected | None) -> str:
@@ -65,19 +64,19 @@ def _find_delimiter(head: list[str], expected: Expected | None) -> str:
         split = sum(len(record.cells) > 1 for record in records)
         if width < 2 or 2 * split < len(records) or (delimiter == SPACES and 2 * len(rows) < split):
             continue
-        if expected and len(expected.names) == 2 < width and not _names_any(rows[0], expected):
-            continue  # the model takes one column, and this is its text
         numbers = sum(is_number(cell, ".") or is_number(cell, ",") for cell in rows[-1])
-        if delimiter == SPACES and width - numbers > 1:
-            if expected and len(expected.names) == 2 and not _names_any(rows[0], expected):
-                continue
-            numbers = -1  # words with spaces between them are more likely one cell
-        scores[delimiter] = (len(rows) / len(records), numbers / width)
+        sentence = delimiter == SPACES and width - numbers > 1
+        if (sentence or width > 2) and _is_lone_feature(rows[0], expected):
+            continue
+        scores[delimiter] = (len(rows) / len(records), -1 if sentence else numbers / width)
     return max(scores, key=scores.__getitem__, default=WHOLE_LINE)
 
 
-def _names_any(cells: list[str], expected: Expected) -> bool:
-    return any(cell.strip() in expected.names for cell in cells)
+def _is_lone_feature(cells: list[str], expected: Expected | None) -> bool:
+    """Whether the model takes a single column, and these cells are no header."""
+    if expected is None or len(expected.names) != 2:
+        return False
+    return not any(cell.strip() in expected.names for cell in cells)
 
 
 def find_decimal(name: str, head: list[Record], delimiter: str, expected: Expected | None) -> str:

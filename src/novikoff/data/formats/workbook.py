@@ -3,6 +3,7 @@
 import datetime
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -44,14 +45,15 @@ class Workbook(Grid):
     def _choose(self, book: CalamineWorkbook, wanted: str | int | None) -> Any:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         if wanted is not None:
             choices = {str(i): name for i, name in enumerate(names, 1)} | {n: n for n in names}
             if str(wanted) not in choices:
                 listed = ", ".join(map(repr, names))
                 raise UsageError(f"{self.name} has no sheet {wanted!r}. --sheet can be {listed}.")
-            return book.get_sheet_by_name(choices[str(wanted)])
+            return load(choices[str(wanted)])
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        filled = [sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height]
+        filled = [sheet for sheet in map(load, visible) if sheet.height]
         if not filled:
             raise self.no_rows()
         largest = max(filled, key=lambda sheet: sheet.height * sheet.width)
