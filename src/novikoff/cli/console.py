@@ -44,6 +44,11 @@ def say_table(rows: Iterable[Sequence[object]], left: int = 1) -> None:
         say("  ".join(padded).rstrip())
 
 
+def say_fields(fields: Iterable[tuple[str, str]]) -> None:
+    for name, text in fields:
+        say(f"{name:<10}{text}")
+
+
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(("Note: " if record.levelno > logging.INFO else "") + record.getMessage())

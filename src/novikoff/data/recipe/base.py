@@ -57,12 +57,12 @@ def are_texts(values: object) -> bool:
 
 
 def are_finite(values: Any, count: int) -> bool:
-    return values.dtype == np.float64 and values.shape == (count,) and np.isfinite(values).all()
+    return _is_vector(values, np.float64) and len(values) == count and np.isfinite(values).all()
 
 
 def are_rising(values: Any, limit: int) -> bool:
     """Whether `values` are distinct indices, in order, from 0 to below `limit`."""
-    if values.dtype != np.int32 or values.ndim != 1:
+    if not _is_vector(values, np.int32):
         return False
     return bool((np.diff(values.astype(np.int64), prepend=-1, append=limit) > 0).all())
 
@@ -79,3 +79,7 @@ def listed(values: Iterable[str], most: int = 5) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "es" if noun.endswith("s") else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
+
+
+def _is_vector(values: object, dtype: type) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype == dtype and values.ndim == 1

@@ -1,0 +1,17 @@
+"""Loading a model for a command."""
+
+from pathlib import Path
+
+from novikoff.errors import ModelError
+from novikoff.model.file import load
+from novikoff.model.model import Model
+
+
+def load_model(path: Path) -> Model:
+    model = load(path)
+    if not isinstance(model, Model):
+        raise ModelError(
+            f"{path} holds a {type(model).__name__}, which takes arrays and knows no columns. "
+            "Use it from Python with novikoff.load, or make a model with `novikoff train`."
+        )
+    return model

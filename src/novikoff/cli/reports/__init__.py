@@ -1,0 +1,1 @@
+"""How each command lays out its result. Commands import these only when they run."""

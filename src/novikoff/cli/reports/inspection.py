@@ -1,0 +1,47 @@
+"""The result of `inspect`."""
+
+from typing import Any
+
+from novikoff.cli.console import say, say_fields, say_table
+from novikoff.cli.reports import summary, weights
+from novikoff.data.recipe.indexed import IndexedRecipe
+from novikoff.data.recipe.table import TableRecipe
+from novikoff.model.model import Model
+
+
+def as_json(model: Model) -> dict[str, Any]:
+    recipe = model.recipe
+    base = {"index_base": recipe.index_base} if isinstance(recipe, IndexedRecipe) else {}
+    return {**summary.as_json(model), "columns": _columns(model), **base, **weights.as_json(model)}
+
+
+def show(model: Model, most: int) -> None:
+    say_fields(summary.lines(model))
+    if columns := list(_columns(model).items()):
+        say()
+        rows = [(name, use.pop("kind"), _details(use)) for name, use in columns[:most]]
+        say_table([("column", "used as", ""), *rows], left=3)
+        if len(columns) > most:
+            say(f"These are the first {most:,} of {len(columns):,} columns.")
+    say()
+    weights.show(model, most)
+
+
+def _columns(model: Model) -> dict[str, dict[str, Any]]:
+    """What the recipe does with each column, in the order of the training table."""
+    recipe, layout = model.recipe, model.layout
+    if not isinstance(recipe, TableRecipe) or layout is None:
+        return {}
+    numbers, dates = recipe.numbers, set(recipe.numbers.dates)
+    uses: dict[str, dict[str, Any]] = {
+        name: {"kind": "date" if name in dates else "number", "mean": mean, "scale": scale}
+        for name, mean, scale in zip(numbers.columns, numbers.fill, numbers.scale, strict=True)
+    }
+    uses |= {p.column: {"kind": "category", "categories": p.width} for p in recipe.categories}
+    uses |= {p.column: {"kind": "text", "terms": p.width} for p in recipe.words}
+    uses |= {name: {"kind": "set aside", "why": why} for name, why in recipe.set_aside.items()}
+    return {name: uses[name] for name in layout.names if name in uses}
+
+
+def _details(use: dict[str, Any]) -> str:
+    return use.get("why") or ", ".join(f"{name} {value:.6g}" for name, value in use.items())

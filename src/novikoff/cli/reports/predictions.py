@@ -1,0 +1,49 @@
+"""Predictions as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from novikoff.cli.console import printable
+from novikoff.cli.outputs import inert
+from novikoff.data.recipe.choices import find_columns
+from novikoff.data.sources import Reading
+from novikoff.data.table import Table
+from novikoff.model.inputs import open_input
+from novikoff.model.model import Model
+
+
+def write_predictions(
+    file: BinaryIO, model: Model, source: Any, reading: Reading, copy: list[str], scores: bool
+) -> None:
+    on_terminal = file.isatty()
+
+    def safe(cells: Iterable[str | None]) -> list[str]:
+        texts = [inert(cell or "") for cell in cells]
+        return list(map(printable, texts)) if on_terminal else texts
+
+    classes = np.array(safe(model.labels.names), object)
+    with open_input(source, reading, model.recipe, model.layout) as data:
+        copied = find_columns(copy, data.names, "--copy")
+        header = [safe([*copied, "prediction", *(_score_names(model) if scores else [])])]
+        for block in data.blocks(copied):
+            columns: list[Any] = [safe(block[name]) for name in copied if isinstance(block, Table)]
+            columns.append(classes[model.classify(block, data.note)])
+            if scores:
+                columns.extend(model.score_block(block, data.note).T.tolist())
+            _write_rows(file, [*header, *zip(*columns, strict=True)])
+            header = []
+
+
+def _score_names(model: Model) -> list[str]:
+    return ["score"] if len(model.labels) == 2 else [f"score_{name}" for name in model.labels.names]
+
+
+def _write_rows(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    file.write(text.getvalue().encode())
+    file.flush()

@@ -1,0 +1,86 @@
+"""The settings that `train` picks where the user has not.
+
+With a margin, the averaged perceptron comes close to a support vector machine whose C is about
+passes / margin. So the two are chosen together, and the margin follows the size of the rows.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from novikoff.data.recipe.base import Matrix, Recipe
+from novikoff.data.recipe.table import TableRecipe
+from novikoff.errors import DataError, UsageError
+from novikoff.learning import Options
+from novikoff.learning.kernels import Kernel, gamma_for
+
+MOST_PASSES, FEWEST_PASSES = 50, 5
+# Between those, as many passes as fit in both of these. Many rows need few passes.
+_VISITS, _PRODUCTS = 2e6, 2e9
+# In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
+MARGIN, TEXT_MARGIN = 2.0, 8.0
+_LARGE = 2**22  # cells
+
+
+@dataclass(frozen=True)
+class Plan:
+    chosen: dict[str, Any]  # the fields of Options that the user set
+    textbook: bool
+    scale: bool
+    class_weight: str | None
+
+    def __post_init__(self) -> None:
+        if self.class_weight not in (None, "balanced"):
+            raise UsageError(f"--class-weight must be 'balanced', not {self.class_weight!r}.")
+        kernel = self._fixed().kernel  # wrong options are refused before any data is read
+        if kernel not in ("linear", "poly", "rbf"):
+            raise UsageError(f"--kernel must be 'linear', 'poly' or 'rbf', not {kernel!r}.")
+        if kernel == "linear" and (unused := self.chosen.keys() & {"degree", "gamma", "coef0"}):
+            raise UsageError(f"--{min(unused)} belongs to a kernel. Add --kernel poly or rbf.")
+
+    def _fixed(self) -> Options:
+        """The options that do not depend on the data."""
+        form = "dual" if "kernel" in self.chosen else "primal"
+        style = {"order": "cyclic", "keep": "last"} if self.textbook else {"keep": "averaged"}
+        return Options(**{"form": form, **style, **self.chosen})
+
+    def options(self, X: Matrix, recipe: Recipe, n_classes: int) -> Options:
+        options = self._fixed()
+        if self.textbook:
+            return options
+        has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
+        size = _squared_norm(X, options) + options.fit_intercept
+        if not np.isfinite(size):
+            raise DataError("The numbers are too large to square. Leave out --no-scale.")
+        picked: dict[str, Any] = {
+            "max_iter": _passes(X, 1 if n_classes == 2 else n_classes),
+            # Rounded, so that it prints as it is and comes out the same on every machine.
+            "margin": float(f"{(TEXT_MARGIN if has_text else MARGIN) * size * options.eta0:.2g}"),
+        }
+        return replace(options, **{name: picked[name] for name in picked.keys() - self.chosen})
+
+    def dtype(self, cells: int) -> DTypeLike:
+        """Standardised values lose nothing of use in float32, and a pass reads half the memory."""
+        halve = self.scale and cells > _LARGE and self._fixed().form == "primal"
+        return np.float32 if halve else np.float64
+
+    def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
+        if self.class_weight is None:
+            return None
+        counts = np.bincount(classes)
+        return len(classes) / (np.count_nonzero(counts) * counts[classes])
+
+
+def _passes(X: Matrix, planes: int) -> int:
+    affordable = min(_VISITS / X.shape[0], _PRODUCTS / max(1, X.size * planes))
+    return int(np.clip(affordable, FEWEST_PASSES, MOST_PASSES))
+
+
+def _squared_norm(X: Matrix, options: Options) -> float:
+    """K(x, x) for a row of average size: how far a row's own update moves its score."""
+    values = X.ravel() if isinstance(X, np.ndarray) else X.data
+    with np.errstate(over="ignore"):
+        row = np.sqrt([[np.einsum("i,i", values, values, dtype=np.float64) / X.shape[0]]])
+    return abs(Kernel.of(options, gamma_for(options, X)).table(row, row, np.arange(1)).item())

@@ -1,0 +1,136 @@
+"""From a file or a frame to a trained model."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.data.recipe.base import Matrix, Note, no_note
+from novikoff.data.recipe.choices import ColumnName, Columns
+from novikoff.data.sources import Reading
+from novikoff.errors import UsageError
+from novikoff.learning import Options, new_learner
+from novikoff.model.labelled import Labelled, read_labelled
+from novikoff.model.model import Model, naming_rows
+from novikoff.model.plan import Plan
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[str, float, float], None]  # the stage, passes done, passes planned
+
+
+@dataclass(frozen=True)
+class Report:
+    rows: int
+    textbook: bool
+    train_accuracy: float
+    cv_accuracy: float | None  # over all rows, each predicted by the folds that left it out
+    fold_accuracies: list[float]
+    notes: list[str]
+
+
+def train(
+    source: Any,
+    target: ColumnName | None = None,
+    *,
+    textbook: bool = False,
+    scale: bool | None = None,
+    class_weight: str | None = None,
+    cv: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Model:
+    """Learn a column recipe and weights, with settings that predict well.
+
+    Parameters
+    ----------
+    source : path, or pandas, Polars or Arrow table
+    target : str or int, optional
+        The label: a column's name, else its number from 1. By default the last column.
+    textbook : bool
+        Unscaled columns, cyclic order, margin 0 and the last weights.
+    scale : bool, optional
+        Whether to standardise numbers. By default yes, unless `textbook`.
+    class_weight : "balanced", optional
+        Give every class the same total weight.
+    cv : int, optional
+        Also estimate the accuracy on unseen rows, with this many stratified folds.
+    progress : callable, optional
+        Called with the stage, the passes done and the passes planned.
+    **settings
+        For columns: `ignore`, `numeric`, `categorical`, `text`. For reading: `format`,
+        `delimiter`, `header`, `skip`, `encoding`, `decimal`, `sheet`, `index_base`. For learning:
+        `form`, and the estimators' parameters, such as `kernel`, `max_iter` and `margin`.
+
+    Returns
+    -------
+    Model
+        Its `report` has the accuracies and the notes, which are also logged as warnings.
+    """
+    settings = {name: value for name, value in settings.items() if value is not None}
+    reading, columns = Reading(**_pop(settings, Reading)), Columns(**_pop(settings, Columns))
+    chosen = _pop(settings, Options)
+    if settings:
+        raise UsageError(
+            f"train has no setting {next(iter(settings))!r}. See help(novikoff.train)."
+        )
+    if cv is not None and cv < 2:
+        raise UsageError(f"--cv needs at least 2 folds, not {cv}.")
+    plan = Plan(chosen, textbook, not textbook if scale is None else scale, class_weight)
+
+    data = read_labelled(source, target, reading, columns)
+    log.info("Read %s", data.found)
+    if cv is not None and cv > len(data.table):
+        raise UsageError(f"--cv {cv} asks for more folds than the {len(data.table)} rows.")
+    try:
+        model, X = _fit(data, plan, progress and partial(progress, "Training"), data.notes.append)
+    finally:
+        for note in data.notes:
+            log.warning(note)
+    with naming_rows(data.table):
+        accuracy = float(np.mean(model.learner.predict(X) == data.classes))
+    del X
+    overall, by_fold = _cross_validate(data, plan, cv, progress) if cv else (None, [])
+    model.report = Report(len(data.table), textbook, accuracy, overall, by_fold, data.notes)
+    return model
+
+
+def _fit(
+    data: Labelled, plan: Plan, progress: Callable[[float, int], None] | None, note: Note = no_note
+) -> tuple[Model, Matrix]:
+    recipe = data.learn_recipe(plan.scale, note)
+    X = recipe.apply(data.table, plan.dtype(len(data.table) * recipe.width))
+    learner = new_learner(plan.options(X, recipe, len(data.labels)), recipe.width, len(data.labels))
+    with naming_rows(data.table):
+        learner.fit(X, data.classes, plan.row_weights(data.classes), progress)
+    return Model(recipe, data.labels, learner, data.layout, plan.class_weight), X
+
+
+def _cross_validate(
+    data: Labelled, plan: Plan, count: int, progress: Progress | None
+) -> tuple[float, list[float]]:
+    folds = stratified_folds(data.classes, count, plan.chosen.get("random_state", 0))
+    right = np.empty(len(folds), bool)
+    for fold in range(count):
+        stage = progress and partial(progress, f"Fold {fold + 1} of {count}")
+        held_out = folds == fold
+        model, _ = _fit(data.take(~held_out), plan, stage)
+        right[held_out] = model.classify(data.table.take(held_out)) == data.classes[held_out]
+    return float(right.mean()), (np.bincount(folds, right) / np.bincount(folds)).tolist()
+
+
+def stratified_folds(classes: NDArray[np.int32], count: int, seed: int) -> NDArray[np.intp]:
+    """Each row's fold: the rows of each class are shuffled, then dealt out in turn."""
+    shuffled = np.random.default_rng(seed).permutation(len(classes))
+    folds = np.empty_like(shuffled)
+    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % count
+    return folds
+
+
+def _pop(settings: dict[str, Any], kind: Any) -> dict[str, Any]:
+    """Take out the settings that are fields of a dataclass."""
+    return {f.name: settings.pop(f.name) for f in fields(kind) if f.name in settings}
