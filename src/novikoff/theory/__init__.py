@@ -1,7 +1,31 @@
 """Proofs: whether rows are separable, how long training can take, how well it generalises."""
 
+from novikoff.theory.bounds import cover_count, sample_size, vc_bound
 from novikoff.theory.budget import Undecided
 from novikoff.theory.certificate import Certificate
+from novikoff.theory.definitions import distance, gram, loss
 from novikoff.theory.separability import certify
+from novikoff.theory.shattering import (
+    count_dichotomies,
+    labellings,
+    radon_partition,
+    separating_weights,
+    shatters,
+)
 
-__all__ = ["Certificate", "Undecided", "certify"]
+__all__ = [
+    "Certificate",
+    "Undecided",
+    "certify",
+    "count_dichotomies",
+    "cover_count",
+    "distance",
+    "gram",
+    "labellings",
+    "loss",
+    "radon_partition",
+    "sample_size",
+    "separating_weights",
+    "shatters",
+    "vc_bound",
+]

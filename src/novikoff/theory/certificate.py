@@ -101,7 +101,7 @@ class Certificate:
             return False
         values = finite_matrix(X[named]).astype(np.float64)
         rows = Rows(values, as_signs(labels[named]), self.fit_intercept)
-        if np.shape(self.point) != X.shape[1:] or not checks.hulls_meet(rows, weights):
+        if np.asarray(self.point).shape != X.shape[1:] or not checks.hulls_meet(rows, weights):
             return False
         error = np.abs(common_point(rows, weights) - self.point)
         in_place = (error <= (1e-9 * weights) @ abs(values) + len(named) * math.ulp(0.0)).all()
@@ -128,6 +128,8 @@ class Certificate:
             claim = f"the origin is a mix of y x over {rows}"
         if self.exact:
             return f"{claim}."
+        if self.exact is None:
+            return f"{claim} (checked to within the rounding of the values)."
         return f"{claim}, to within the rounding of the values. A gap that thin counts as no gap."
 
 

@@ -3,7 +3,7 @@
 import math
 import sys
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,6 @@ ROUNDING = 2.0**-53  # storing a number as float64 changes it by at most this pa
 # Hulls meet if changing each value by this part of itself makes them. It is a few roundings and
 # not one, because the proof's own weights, or its hyperplane, are rounded too.
 NO_GAP = 6e-16
-MAX_EXACT_ROWS = 64
 
 
 def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
@@ -67,7 +66,7 @@ def clearance(rows: Rows, plane: Plane, precision: float = 0.0) -> Clearance | N
     if not (np.isfinite(plane.coef).all() and math.isfinite(plane.intercept)):
         return None
     scores = rows.scores(plane)
-    if not _exact_lowest_score(rows.subset(scores.argmin(keepdims=True)), plane):
+    if not _exact_lowest_score(rows.subset(scores.argmin(0, keepdims=True)), plane):
         return None
     magnitudes = np.abs(plane.coef)
     sizes = np.concatenate([abs(block) @ magnitudes for _, block in rows.blocks()])
@@ -163,11 +162,20 @@ def hulls_meet(rows: Rows, weights: np.ndarray) -> bool:
     return bool((abs(gaps) <= sizes * Fraction(NO_GAP)).all())
 
 
-def hulls_meet_exactly(rows: Rows) -> bool:
-    """Whether the stored values of a minimal conflict leave no gap at all."""
+def integer_matrix(rows: Rows) -> Any:
+    """The vectors y (x, 1) as columns of whole numbers, with the same linear dependences."""
     from flint import fmpz_mat
 
     values = np.column_stack([signed_values(rows), rows.signs * rows.fit_intercept])
-    basis, nullity = fmpz_mat([as_integers(column)[0].tolist() for column in values.T]).nullspace()
-    dependences = basis.transpose().tolist()[:nullity]
-    return any(min(weights) >= 0 or max(weights) <= 0 for weights in dependences)
+    return fmpz_mat([as_integers(column)[0].tolist() for column in values.T])
+
+
+def dependences(rows: Rows) -> list[list[Any]]:
+    """A basis of the weights, of any sign, with which the vectors y (x, 1) sum to exactly zero."""
+    basis, nullity = integer_matrix(rows).nullspace()
+    return basis.transpose().tolist()[:nullity]
+
+
+def hulls_meet_exactly(rows: Rows) -> bool:
+    """Whether the stored values of a minimal conflict leave no gap at all."""
+    return any(min(weights) >= 0 or max(weights) <= 0 for weights in dependences(rows))

@@ -28,7 +28,7 @@ class RationalBasis:
         self.budget, self.width = budget, vectors.shape[1]
         exact = [[fmpq(*value.as_integer_ratio()) for value in row] for row in vectors.tolist()]
         self.vectors = np.array(exact, dtype=object)
-        self.blurs = abs(self.vectors) * BLUR
+        self.blurs = abs(self.vectors) * np.array(BLUR)
         self.blurs[:, -1] = fmpq(0)
         self.tables = fmpq_mat(exact), fmpq_mat(self.blurs.tolist())
         self.bits = 110 + int(np.ptp(np.frexp(vectors)[1]))
