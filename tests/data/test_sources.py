@@ -3,9 +3,11 @@
 import csv
 import gzip
 import io
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import zipfile
 from decimal import Decimal
 
@@ -209,6 +211,12 @@ def test_duckdb_fetches_no_extensions():
     with connect() as database:
         query = "SELECT value FROM duckdb_settings() WHERE name LIKE 'auto%_known_extensions'"
         assert database.execute(query).fetchall() == [("false",), ("false",)]
+
+
+def test_ctrl_c_in_a_query_is_a_keyboard_interrupt():
+    with pytest.raises(KeyboardInterrupt), connect() as database:
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        database.execute("SELECT sum(hash(range)) FROM range(10_000_000_000)").fetchall()
 
 
 def test_a_small_csv_loads_nothing_heavy(saved):

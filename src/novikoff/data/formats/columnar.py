@@ -126,7 +126,8 @@ class JsonLines(_Columnar):
     _OBJECTS = """read_ndjson_objects($path, compression = 'uncompressed',
         hive_partitioning = false)"""
     _KEYS = f"""SELECT json_type(json), json_keys(json)
-        FROM (SELECT json, row_number() OVER () AS n FROM {_OBJECTS}) GROUP BY ALL ORDER BY min(n)"""
+        FROM (SELECT json, row_number() OVER () AS n FROM {_OBJECTS})
+        GROUP BY ALL ORDER BY min(n)"""
 
     def __init__(self, file: File, reading: Reading, expected: Expected | None) -> None:
         if file.head().startswith(BOM_UTF8):  # which DuckDB refuses

@@ -75,6 +75,8 @@ class Delimited(Grid):
         delimiter, path = self._dialect.delimiter, self._file.path
         if path.stat().st_size < SMALL_BYTES or self._layout.width < 2:
             return False
+        if delimiter == SPACES:  # it knows only single spaces
+            return not self._file.holds(b"\t")
         # Between tabs, it would join the rows from one bare quote to the next.
         return not (delimiter == "\t" and self._dialect.quoted and self._file.holds(b'"'))
 

@@ -23,7 +23,13 @@ def connect() -> Iterator[duckdb.DuckDBPyConnection]:
         database.execute("SET enable_progress_bar = false")
         # From a mere sample of a pandas object column, it would round a late 1.6 to 2.
         database.execute(f"SET pandas_analyze_sample = {MAX_ROWS}")
-        yield database
+        try:
+            yield database
+        except RuntimeError as error:  # which is how DuckDB reports Ctrl-C
+            if str(error) != "Query interrupted":
+                raise
+            database.interrupt()  # or closing would wait for the query's threads to finish it
+            raise KeyboardInterrupt from None
 
 
 def exact_path(path: Path) -> str:
