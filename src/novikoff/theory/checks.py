@@ -27,8 +27,9 @@ def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
 def exact_products(matrix: Matrix, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`matrix @ vector` and `|matrix| @ |vector|` as fractions, with no rounding."""
     matrix = sparse.csr_array(matrix)
-    (entries, power), (factors, more) = as_integers(matrix.data), as_integers(vector)
-    terms = (entries * factors[matrix.indices]).tolist()
+    entries, power = as_integers(matrix.data)
+    factors, more = as_integers(vector[matrix.indices])
+    terms = (entries * factors).tolist()
     runs = [terms[a:b] for a, b in zip(matrix.indptr[:-1], matrix.indptr[1:], strict=True)]
     unit = 1 << -(power + more)
     return (
@@ -155,7 +156,7 @@ def hulls_meet(rows: Rows, weights: np.ndarray) -> bool:
     gaps = sizes = np.zeros(values.shape[1], dtype=object)
     for side in sides(rows):
         total = sum(map(Fraction, weights[side].tolist()))
-        if abs(total - 1) > 1e-9:
+        if not math.isclose(total, 1):
             return False
         sums, magnitudes = exact_products(values[side].T, weights[side])
         gaps, sizes = gaps + sums / total, sizes + magnitudes / total

@@ -27,7 +27,7 @@ def as_matrix(X: Any) -> Matrix:
         X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
         if X.dtype.kind == "c":
             raise TypeError("it holds complex ones")
-        if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+        if X.dtype.kind not in "biu" and X.dtype not in (np.float32, np.float64):
             X = X.astype(np.float64)
         if sparse.issparse(X):
             X.check_format()
@@ -149,7 +149,7 @@ class Rows:
         if len(columns) <= NARROW_COLUMNS:
             return self, columns
         if not sparse.issparse(X) and 2 * np.count_nonzero(X) < X.size:
-            X = sparse.csr_array(X.astype(np.promote_types(X.dtype, np.float32), copy=False))
+            X = sparse.csr_array(X)
         used = used_columns(X)
         used[0] |= not used.any()
         if not used.all():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from novikoff.theory.frames import Frame
 from novikoff.theory.rows import Plane, Rows
 
 MAX_REFILLS = 200
-MAX_BASIS_WORK = 2e9  # to factor the active vectors once; beyond it, descend the gradient
+# The work to factor the active vectors once. Gradient descent goes first above the one, and alone
+# above the other.
+QUICK_BASIS_WORK, MAX_BASIS_WORK = 2e9, 3e10
 MAX_DESCENT_STEPS = (100, 400, 1_600, 6_400)  # between looks for a conflict
 
 
@@ -28,14 +31,17 @@ class Lead(NamedTuple):
 NO_LEAD = Lead(np.empty(0, dtype=np.intp), np.empty(0), None)
 
 
-def is_large(rows: Rows) -> bool:
-    return min(rows.X.shape) ** 2 * rows.X.shape[1] > MAX_BASIS_WORK
+def is_large(rows: Rows, limit: float = QUICK_BASIS_WORK) -> bool:
+    return min(rows.X.shape) ** 2 * rows.X.shape[1] > limit
 
 
 def search(rows: Rows, frame: Frame, budget: Budget, start: Lead = NO_LEAD) -> Lead:
     if is_large(rows):
-        return _last(_descend(rows, frame, budget, start))
-    return _last(_refill(rows, frame, budget, start, FloatBasis, max(256, 3 * rows.X.shape[1])))
+        start = _last(_descend(rows, frame, budget, start))
+        if start.best or start.plane is None or is_large(rows, MAX_BASIS_WORK):
+            return start
+    leads = _refill(rows, frame, budget, start, FloatBasis, max(512, 4 * rows.X.shape[1]))
+    return _last(chain([start], leads) if is_large(rows) else leads)
 
 
 def search_exactly(rows: Rows, frame: Frame, budget: Budget, start: Lead = NO_LEAD) -> Lead:
@@ -115,12 +121,13 @@ def _descend(rows: Rows, frame: Frame, budget: Budget, start: Lead) -> Iterator[
     That needs only products with X. If there is no minimum, the weights that grow fastest point to
     a conflict.
     """
+    count = len(rows.signs)
+    step_work = 2 * rows.pass_work + 200 * count
+    budget.spend(MAX_DESCENT_STEPS[0] * step_work)  # a budget for less than one look is of no use
     from scipy.optimize import Bounds, minimize
 
-    count = len(rows.signs)
-
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        budget.spend(2 * rows.pass_work + 200 * count)
+        budget.spend(step_work)
         normal = frame.mix(rows, weights)
         gradient = rows.scores(frame.plane(normal)) / frame.level - 1
         return normal @ normal / 2 - weights.sum(), gradient
