@@ -3,12 +3,16 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record")
 
 # No fastmath: it would reorder sums and delete NaN checks. No reference counts: compiled code
 # here never allocates, and counting costs more than scoring a narrow row.
@@ -33,3 +37,28 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile into each caller. Python cannot call the result."""
     return cast(Function, numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function))
+
+
+_METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
+
+
+def with_compiled_methods(cls: type[Record]) -> type[Record]:
+    """Let compiled code call the public methods of a NamedTuple.
+
+    The tuple's class picks the method while compiling, so the choice costs nothing later.
+    """
+    for name, method in vars(cls).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            if name not in _METHODS:
+                _declare_method(name, method)
+            _METHODS[name][cls] = method
+    return cls
+
+
+def _declare_method(name: str, example: Callable[..., Any]) -> None:
+    methods = _METHODS[name] = {}
+
+    @overload_method(numba.types.BaseNamedTuple, name, jit_options=HELPER_OPTIONS, strict=False)
+    @wraps(example)  # Numba reads the parameters from here
+    def choose(record: Any, *_: Any) -> Callable[..., Any] | None:
+        return methods.get(record.instance_class)

@@ -1,0 +1,195 @@
+"""The perceptron's loop. Every form runs through `sweep`."""
+
+from typing import Any, NamedTuple
+
+from numpy import ndarray
+
+from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.rows import Rows, Visit, Weights, row_ahead
+from novikoff.engine.rules import Prediction, Rule, side
+from novikoff.engine.shuffle import permute
+from novikoff.engine.vectors import prefetch
+
+NOT_FINITE = -1  # in place of a number of wrong planes, or of a class
+NO_ROW = -1
+
+
+class Task(NamedTuple):
+    """What to learn."""
+
+    labels: ndarray
+    row_weights: ndarray  # empty: all are 1
+    rate: float
+    bias: float  # the constant appended to each row: 1, or 0 for no intercept
+
+
+class State(NamedTuple):
+    """What the loop changes."""
+
+    weights: Weights
+    judged: Weights  # those that find the mistakes: the same, or for a batch step a frozen copy
+    lag: Weights  # each step times the visits before it, which gives the average; empty: not kept
+    log: ndarray  # a line (row, plane, visits before) for each correction; empty: not kept
+    wrong: ndarray  # room for a rule's answer
+
+
+@inlined
+def sweep(
+    rule: Rule,
+    rows: Rows,
+    task: Task,
+    state: State,
+    order: ndarray,
+    visits: int,
+    max_updates: int,
+    logged: int,
+) -> tuple[int, int, int, int]:
+    """Visit the rows in `order`, or fewer if the updates run out.
+
+    Returns the visits and updates made, the lines now in the log, and the row whose score is not
+    finite, if there is one.
+    """
+    (w, b), lag, log, updates = state.weights, state.lag, state.log, 0
+    unit, reach = rows.rounding_bound(state.judged)
+    for position in range(len(order)):
+        visit, i = Visit(order, 0, position, len(order)), order[position]
+        prefetch(task.labels, row_ahead(visit, 16) * task.labels.itemsize)
+        label = task.labels[i]
+        count, length, _ = judge(rule, rows, visit, label, state.judged, unit, reach, state.wrong)
+        if count == 0:
+            continue
+        if count == NOT_FINITE:
+            return position, updates, logged, i
+        eta = task.rate * _row_weight(task, i)
+        if eta == 0.0:
+            continue
+        while rule.updates_for(count - 1) >= max_updates - updates:
+            count -= 1  # the cap falls between two of this row's planes
+
+        for index in range(count):
+            plane = state.wrong[index]
+            step = eta * side(rule, plane, label)
+            rows.add_row(w, plane, step, i)  # w += eta y x
+            b[plane] += step * task.bias  # b += eta y
+
+            rows.refresh_plane(visit, state.judged, plane)
+            before = visits + position
+            if len(lag.b):
+                rows.add_row(lag.w, plane, step * before, i)
+                lag.b[plane] += step * before * task.bias
+            if len(log):
+                log[logged, 0], log[logged, 1], log[logged, 2] = i, plane, before
+                logged += 1
+
+        reach += eta * length  # no plane's (w, b) can be longer than this
+        updates += rule.updates_for(count)
+        if updates == max_updates:
+            return position + 1, updates, logged, NO_ROW
+    return len(order), updates, logged, NO_ROW
+
+
+@inlined
+def judge(
+    rule: Any,
+    rows: Rows,
+    visit: Visit,
+    label: int,
+    weights: Weights,
+    unit: float,
+    reach: float,
+    wrong: Any,
+) -> tuple[int, float, Any]:
+    """The rule's answer in plain arithmetic, from the quick scores wherever they settle it."""
+    rows.fetch_ahead(visit)
+    scores, length = rows.quick_scores(visit, weights)
+    answer, clearance = rule.find_wrong(scores, label, wrong)
+    if not clearance > unit * (reach * length):  # also true for NaN, so bad rows end up here
+        scores, error = rows.exact_scores(row_ahead(visit, 0), weights)
+        answer = NOT_FINITE if error else rule.find_wrong(scores, label, wrong)[0]
+    return answer, length, scores
+
+
+@inlined
+def _row_weight(task: Task, i: int) -> float:
+    return task.row_weights[i] if len(task.row_weights) else 1.0
+
+
+@compiled
+def run_passes(
+    rule: Rule,
+    rows: Rows,
+    task: Task,
+    state: State,
+    order: ndarray,
+    visits: int,
+    max_updates: int,
+    seed: int,
+    first_pass: int,
+    mistakes: ndarray,
+) -> tuple[int, int, int, int]:
+    """Make a pass for each entry of `mistakes`, and put the pass's number of updates there.
+
+    A seed of 0 or more shuffles `order` for each pass. Stops after a clean pass, or at the cap.
+    Returns the passes made, the visits so far, the lines in the log, and any row as `sweep` does.
+    """
+    logged = 0
+    for done in range(len(mistakes)):
+        if seed >= 0:
+            permute(order, seed, first_pass + done)
+        visited, updates, logged, bad_row = sweep(
+            rule, rows, task, state, order, visits, max_updates, logged
+        )
+        visits += visited
+        max_updates -= updates
+        mistakes[done] = updates
+        if updates == 0 or max_updates == 0 or bad_row != NO_ROW:
+            return done + 1, visits, logged, bad_row
+    return len(mistakes), visits, logged, NO_ROW
+
+
+@compiled
+def count_mistakes(
+    rule: Rule,
+    rows: Rows,
+    task: Task,
+    weights: Weights,
+    wrong: ndarray,
+    order: ndarray,
+    limit: float,
+    counts: ndarray,
+) -> int:
+    """Add each plane's mistakes, by row weight, to `counts`. The weights do not change.
+
+    Returns the position at which their sum passed `limit`, or the end of `order`. A row whose
+    score is not finite stops the count too, so that the next sweep finds it.
+    """
+    unit, reach = rows.rounding_bound(weights)
+    total = 0.0
+    for plane in range(len(counts)):
+        total += counts[plane]
+    for position in range(len(order)):
+        visit, i = Visit(order, 0, position, len(order)), order[position]
+        count, _, _ = judge(rule, rows, visit, task.labels[i], weights, unit, reach, wrong)
+        for index in range(count):
+            counts[wrong[index]] += _row_weight(task, i)
+        total += count * _row_weight(task, i)
+        if total > limit or count == NOT_FINITE:
+            return position
+    return len(order)
+
+
+@compiled
+def classify(
+    rows: Rows, weights: Weights, start: int, stop: int, classes: ndarray, all_scores: ndarray
+) -> int:
+    """Fill `classes` and, unless it is empty, `all_scores`. Returns the row it stopped at."""
+    unit, reach = rows.rounding_bound(weights)
+    for i in range(start, stop):
+        visit = Visit(None, start, i, stop)
+        classes[i], _, scores = judge(Prediction(0.0), rows, visit, 0, weights, unit, reach, None)
+        if classes[i] == NOT_FINITE:
+            return i
+        if len(all_scores):
+            for plane in range(len(scores)):
+                all_scores[i, plane] = scores[plane]
+    return stop

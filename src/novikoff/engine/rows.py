@@ -1,0 +1,297 @@
+"""How rows are stored. Each kind of storage offers the same few operations.
+
+`quick_scores` gives a row's scores and its *length*: |(x, 1)| if the scores were summed in vector
+order, 0 if they are exact, and infinity or NaN if they are not finite. From it the loop bounds the
+rounding error, and asks for `exact_scores` (summed left to right) when a decision is that close.
+
+Dense and Gram rows take the weights plane by plane, padded. CSR rows take them feature by feature.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from novikoff.engine.jit import inlined, with_compiled_methods
+from novikoff.engine.vectors import CACHE_LINE, PADDING, add_scaled, dots, prefetch
+
+TILE = 4  # rows scored at once against many planes
+_ROWS_AHEAD = 12
+_BYTES_AHEAD = 8192
+
+
+class Weights(NamedTuple):
+    w: ndarray
+    b: ndarray
+
+
+class Visit(NamedTuple):
+    """Where a sweep stands. With no `order`, row i is at position i."""
+
+    order: ndarray | None
+    start: int
+    position: int
+    stop: int
+
+
+@inlined
+def _row_at(order: Any, position: int) -> int:
+    return position if order is None else order[position]
+
+
+@inlined
+def row_ahead(visit: Visit, ahead: int) -> Any:
+    return np.uint32(_row_at(visit.order, min(visit.position + ahead, visit.stop - 1)))
+
+
+@inlined
+def _exact(scores: Any) -> tuple[Any, float]:
+    finite = True
+    for plane in range(len(scores)):
+        finite &= abs(scores[plane]) < math.inf
+    return scores, 0.0 if finite else math.inf
+
+
+@inlined
+def _plain_dot(x: ndarray, w: ndarray) -> float:
+    total = 0.0
+    for j in range(len(x)):
+        total += w[j] * x[j]
+    return total
+
+
+@inlined
+def _fetch(array: ndarray, start: int, stop: int) -> None:
+    for byte in range(start * array.itemsize & -CACHE_LINE, stop * array.itemsize, CACHE_LINE):
+        prefetch(array, byte)
+
+
+def _dense_fetch_ahead(self: Any, visit: Visit) -> None:
+    d = self.X.shape[1]
+    if d * self.X.itemsize <= _BYTES_AHEAD:
+        first = np.int64(row_ahead(visit, self.ahead)) * d
+        _fetch(self.X, first, first + d)
+
+
+def _dense_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+    add_scaled(w[plane], step, self.X[i])
+
+
+def _dense_rounding(self: Any, weights: Weights) -> tuple[float, float]:
+    # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
+    # covers the intercept, the difference of two scores, and the rounding of the bound itself.
+    unit = 8 * (self.X.shape[1] + 4) * 2.0**-52
+    largest = 1e-300
+    for plane in range(len(weights.b)):
+        w = weights.w[plane]
+        largest = max(largest, dots((w,), (w,))[0] + weights.b[plane] ** 2)
+    return unit, math.sqrt(largest)
+
+
+def _no_rounding(self: Any, weights: Weights) -> tuple[float, float]:
+    return 1.0, 1.0
+
+
+def _nothing_to_refresh(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
+    pass
+
+
+@with_compiled_methods
+class Dense(NamedTuple):
+    """A C-ordered array, against one plane."""
+
+    X: ndarray
+    ahead: int
+
+    def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        x = self.X[row_ahead(visit, 0)]
+        product, square = dots((x,), (weights.w[0], x))
+        return (product + weights.b[0],), math.sqrt(square + 1.0)
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        return _exact((_plain_dot(self.X[i], weights.w[0]) + weights.b[0],))
+
+    add_row = _dense_add_row
+    fetch_ahead = _dense_fetch_ahead
+    rounding_bound = _dense_rounding
+    refresh_plane = _nothing_to_refresh
+
+
+@inlined
+def _tile_rows(X: ndarray, visit: Visit) -> Any:
+    back = (visit.position - visit.start) % TILE
+    return (
+        X[row_ahead(visit, -back)],
+        X[row_ahead(visit, 1 - back)],
+        X[row_ahead(visit, 2 - back)],
+        X[row_ahead(visit, 3 - back)],
+    )
+
+
+@with_compiled_methods
+class Tiled(NamedTuple):
+    """A C-ordered array, against many planes: four rows share each read of the weights."""
+
+    X: ndarray
+    ahead: int
+    scores: ndarray  # TILE rows of quick scores, then one of exact scores
+
+    def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        slot = (visit.position - visit.start) % TILE
+        if slot == 0:
+            tile, w, last = _tile_rows(self.X, visit), weights.w, len(weights.b) - 1
+            for first in range(0, last + 1, 3):
+                # Twelve sums are what sixteen vector registers can hold.
+                planes = first, min(first + 1, last), min(first + 2, last)
+                products = dots(tile, (w[planes[0]], w[planes[1]], w[planes[2]]))
+                for c in range(3):
+                    b = weights.b[planes[c]]
+                    for r in range(TILE):
+                        self.scores[r, planes[c]] = products[3 * r + c] + b
+        x = self.X[row_ahead(visit, 0)]
+        return self.scores[slot], math.sqrt(dots((x,), (x,))[0] + 1.0)
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        scores = self.scores[TILE]
+        for plane in range(len(scores)):
+            scores[plane] = _plain_dot(self.X[i], weights.w[plane]) + weights.b[plane]
+        return _exact(scores)
+
+    def refresh_plane(self, visit: Visit, weights: Weights, plane: int) -> None:
+        if (visit.position - visit.start) % TILE < TILE - 1:
+            products = dots(_tile_rows(self.X, visit), (weights.w[plane],))
+            for r in range(TILE):
+                self.scores[r, plane] = products[r] + weights.b[plane]
+
+    add_row = _dense_add_row
+    fetch_ahead = _dense_fetch_ahead
+    rounding_bound = _dense_rounding
+
+
+def _exact_is_quick(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
+    return self.exact_scores(row_ahead(visit, 0), weights)
+
+
+@inlined
+def _entries(indptr: ndarray, i: int) -> Any:
+    # Unsigned, so that the compiled code need not allow for negative indices.
+    return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
+
+
+def _csr_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+    for entry in _entries(self.indptr, i):
+        w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
+
+
+def _csr_fetch_ahead(self: Any, visit: Visit) -> None:
+    prefetch(self.indptr, row_ahead(visit, _ROWS_AHEAD) * self.indptr.itemsize)
+    i = row_ahead(visit, _ROWS_AHEAD // 3)
+    start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
+    _fetch(self.data, start, stop)
+    _fetch(self.indices, start, stop)
+
+
+@with_compiled_methods
+class Csr(NamedTuple):
+    """Compressed sparse rows with sorted, unsigned indices, against one plane."""
+
+    data: ndarray
+    indices: ndarray
+    indptr: ndarray
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        total, w = 0.0, weights.w.flat
+        for entry in _entries(self.indptr, i):
+            total += w[self.indices[entry]] * self.data[entry]
+        return _exact((total + weights.b[0],))
+
+    quick_scores = _exact_is_quick
+    add_row = _csr_add_row
+    fetch_ahead = _csr_fetch_ahead
+    rounding_bound = _no_rounding
+    refresh_plane = _nothing_to_refresh
+
+
+@with_compiled_methods
+class CsrMany(NamedTuple):
+    """The same against many planes. Vectors run across the planes, so the sums stay exact."""
+
+    data: ndarray
+    indices: ndarray
+    indptr: ndarray
+    scores: ndarray  # padded
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        for plane in range(len(self.scores)):
+            self.scores[plane] = 0.0
+        for entry in _entries(self.indptr, i):
+            add_scaled(self.scores, self.data[entry], weights.w[self.indices[entry]])
+        add_scaled(self.scores, 1.0, weights.b)
+        return _exact(self.scores[: len(weights.b)])
+
+    quick_scores = _exact_is_quick
+    add_row = _csr_add_row
+    fetch_ahead = _csr_fetch_ahead
+    rounding_bound = _no_rounding
+    refresh_plane = _nothing_to_refresh
+
+
+def _gram_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+    first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
+    if first_alpha:  # an average needs no scores, only alphas
+        add_scaled(w[plane], step, self.table[self.slots[i]])
+    w[plane, first_alpha + i] += step  # alpha_i += eta
+
+
+def _nothing_to_fetch(self: Any, visit: Visit) -> None:
+    pass
+
+
+@with_compiled_methods
+class Gram(NamedTuple):
+    """Rows known only by their kernel values: the dual form, with one plane.
+
+    A plane's weights are every row's current score, then every row's alpha times y, both padded.
+    A visit is one look-up, and an update adds one row of the Gram matrix.
+    """
+
+    table: ndarray
+    slots: ndarray  # where in `table` each row of the Gram matrix is
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        return _exact((weights.w[0, i] + weights.b[0],))
+
+    quick_scores = _exact_is_quick
+    add_row = _gram_add_row
+    fetch_ahead = _nothing_to_fetch
+    rounding_bound = _no_rounding
+    refresh_plane = _nothing_to_refresh
+
+
+@with_compiled_methods
+class GramMany(NamedTuple):
+    """The same with many planes."""
+
+    table: ndarray
+    slots: ndarray
+    scores: ndarray
+
+    def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
+        for plane in range(len(self.scores)):
+            self.scores[plane] = weights.w[plane, i] + weights.b[plane]
+        return _exact(self.scores)
+
+    quick_scores = _exact_is_quick
+    add_row = _gram_add_row
+    fetch_ahead = _nothing_to_fetch
+    rounding_bound = _no_rounding
+    refresh_plane = _nothing_to_refresh
+
+
+Rows = Dense | Tiled | Csr | CsrMany | Gram | GramMany
+
+
+def rows_ahead(X: ndarray) -> int:
+    """How many visits ahead to fetch a dense row, so that it arrives in time."""
+    return max(1, min(2 * _ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize)))

@@ -1,0 +1,85 @@
+"""When a row is a mistake, and for which planes.
+
+A rule's `find_wrong` lists the planes to correct. It returns their number, and its *clearance*:
+how far the scores are from any that would have given another answer.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from numpy import ndarray
+
+from novikoff.engine.jit import inlined, with_compiled_methods
+
+
+@with_compiled_methods
+class OneVsRest(NamedTuple):
+    """Plane p has class `first_class + p` on its positive side. Two classes need one plane."""
+
+    margin: float
+    first_class: int
+
+    def find_wrong(self, scores: Any, label: int, wrong: ndarray) -> tuple[int, float]:
+        count, clearance = 0, math.inf
+        for plane in range(len(scores)):
+            y = side(self, plane, label)
+            if y * scores[plane] <= self.margin:
+                wrong[count] = plane
+                count += 1
+            clearance = min(clearance, abs(y * scores[plane] - self.margin))
+        return count, clearance
+
+    def updates_for(self, wrong_planes: int) -> int:
+        return wrong_planes
+
+
+@with_compiled_methods
+class Joint(NamedTuple):
+    """The true class must beat its best rival. If not, it moves up and the rival down."""
+
+    margin: float
+    first_class: int
+
+    def find_wrong(self, scores: Any, label: int, wrong: ndarray) -> tuple[int, float]:
+        rival, rival_lead = best_plane(scores, label)
+        lead = scores[label] - scores[rival]
+        if lead > self.margin:
+            return 0, lead - self.margin
+        wrong[0], wrong[1] = label, rival
+        return 2, min(self.margin - lead, rival_lead)
+
+    def updates_for(self, wrong_planes: int) -> int:
+        return wrong_planes // 2
+
+
+@with_compiled_methods
+class Prediction(NamedTuple):
+    """Not for training: answers with the predicted class in place of a number of planes."""
+
+    threshold: float = 0.0
+
+    def find_wrong(self, scores: Any, label: int, wrong: Any) -> tuple[int, float]:
+        if len(scores) == 1:
+            return int(scores[0] > self.threshold), abs(scores[0] - self.threshold)
+        return best_plane(scores, -1)
+
+
+Rule = OneVsRest | Joint
+
+
+@inlined
+def side(rule: Rule, plane: int, label: int) -> float:
+    """The y of the textbook: +1 if the row belongs on the plane's positive side, else -1."""
+    return 2.0 * (label == rule.first_class + plane) - 1.0
+
+
+@inlined
+def best_plane(scores: Any, skip: int) -> tuple[int, float]:
+    """The plane with the highest score (the first, in a tie), and its lead over the next."""
+    winner, best, second = 0, -math.inf, -math.inf
+    for plane in range(len(scores)):
+        score = -math.inf if plane == skip else scores[plane]
+        second = max(second, min(best, score))
+        winner = plane if score > best else winner
+        best = max(best, score)
+    return winner, best - second

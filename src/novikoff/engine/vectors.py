@@ -1,0 +1,157 @@
+"""Three operations spelled out in vector instructions.
+
+Left to itself, the compiler finishes each row one value at a time, which on narrow rows is most
+of the work. These take the end of a row in one masked step, and read any stored type as float64.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+PADDING = 8  # `add_scaled` writes whole vectors, of at most this many values
+CACHE_LINE = 64
+
+_INT32, _FLOAT64 = ir.IntType(32), ir.DoubleType()
+
+
+class _Emitter:
+    """Writes instructions on vectors as wide as the target processor's."""
+
+    def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
+        self.context, self.builder = context, builder
+        features = context.codegen().magic_tuple()[2]
+        self.width = 8 if "+avx512f" in features else 4
+        self.vector = ir.VectorType(_FLOAT64, self.width)
+
+    def call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, arguments)
+
+    def shuffle(self, first: ir.Value, second: ir.Value, lanes: Any) -> ir.Value:
+        picks = ir.Constant(ir.VectorType(_INT32, self.width), list(lanes))
+        return self.builder.shuffle_vector(first, second, picks)
+
+    def repeat(self, value: ir.Value) -> ir.Value:
+        empty = ir.Constant(ir.VectorType(value.type, self.width), None)
+        return self.shuffle(
+            self.builder.insert_element(empty, value, _INT32(0)), empty, [0] * self.width
+        )
+
+    def array(self, kind: Any, value: ir.Value) -> Any:
+        return self.context.make_array(kind)(self.context, self.builder, value)
+
+    def address(self, array: Any, offset: ir.Value) -> tuple[ir.Value, ir.VectorType]:
+        stored = ir.VectorType(array.data.type.pointee, self.width)
+        start = self.builder.gep(array.data, [offset])
+        return self.builder.bitcast(start, stored.as_pointer()), stored
+
+    def load(self, array: Any, offset: ir.Value, mask: ir.Value | None = None) -> ir.Value:
+        address, stored = self.address(array, offset)
+        if mask is None:
+            values = self.builder.load(address, align=1)
+        else:
+            name = f"llvm.masked.load.v{self.width}{stored.element.intrinsic_name}.p0"
+            values = self.call(name, stored, address, _INT32(1), mask, ir.Constant(stored, None))
+        if isinstance(stored.element, ir.IntType):
+            return self.builder.uitofp(values, self.vector)
+        return values if stored == self.vector else self.builder.fpext(values, self.vector)
+
+    def along(self, count: ir.Value, unroll: int, step: Callable[..., None]) -> None:
+        """Emit `step(offset, mask, chain)` for each vector of `count` values."""
+        builder, number = self.builder, count.type
+        start = number(0)
+        for chains in sorted({unroll, 1}, reverse=True):
+            stride = number(self.width * chains)
+            stop = builder.and_(count, builder.neg(stride))
+            with cgutils.for_range_slice(builder, start, stop, stride) as (offset, _):
+                for chain in range(chains):
+                    step(builder.add(offset, number(chain * self.width)), None, chain)
+            start = stop
+        with builder.if_then(builder.icmp_signed("<", start, count)):
+            lanes = ir.Constant(ir.VectorType(number, self.width), list(range(self.width)))
+            left = self.repeat(builder.sub(count, start))
+            step(start, builder.icmp_signed("<", lanes, left), unroll - 1)
+
+    def totals(self, vectors: list[ir.Value]) -> list[ir.Value]:
+        """The sum of each vector's lanes. Folding two vectors into one shares the shuffles."""
+        count, lanes = len(vectors), range(2 * self.width)
+        for _ in range(self.width.bit_length() - 1):
+            pairs = zip(vectors[::2], [*vectors[1::2], vectors[-1]], strict=False)
+            vectors = [
+                self.builder.fadd(self.shuffle(a, b, lanes[::2]), self.shuffle(a, b, lanes[1::2]))
+                for a, b in pairs
+            ]
+        places = (divmod(index, self.width) for index in range(count))
+        return [self.builder.extract_element(vectors[at], _INT32(lane)) for at, lane in places]
+
+
+@intrinsic
+def dots(_: Any, lefts: Any, rights: Any) -> Any:
+    """Each array in `lefts` dotted with each in `rights`, over the length of `lefts[0]`.
+
+    The sums are taken in no fixed order, so they can differ from plain arithmetic by rounding.
+    """
+    count = len(lefts) * len(rights)
+    unroll = 2 if count <= 2 else 1  # few sums would each wait on their own last addition
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        out = _Emitter(context, builder)
+        left, right = (
+            list(map(out.array, kinds, cgutils.unpack_tuple(builder, arrays)))
+            for kinds, arrays in zip(signature.args, arguments, strict=True)
+        )
+        zero = ir.Constant(out.vector, None)
+        sums = [cgutils.alloca_once_value(builder, zero) for _ in range(count * unroll)]
+
+        def step(offset: ir.Value, mask: ir.Value | None, chain: int) -> None:
+            xs, ws = ([out.load(array, offset, mask) for array in side] for side in (left, right))
+            pairs = [(x, w) for x in xs for w in ws]
+            for total, (x, w) in zip(sums[chain * count :], pairs, strict=False):
+                name = f"llvm.fmuladd.v{out.width}f64"
+                builder.store(out.call(name, out.vector, x, w, builder.load(total)), total)
+
+        out.along(left[0].nitems, unroll, step)
+        vectors = [builder.load(total) for total in sums]
+        if unroll == 2:
+            vectors = list(map(builder.fadd, vectors[:count], vectors[count:]))
+        return context.make_tuple(builder, signature.return_type, out.totals(vectors))
+
+    return types.UniTuple(types.float64, count)(lefts, rights), emit
+
+
+@intrinsic
+def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
+    """target += factor * source, rounded as plain arithmetic rounds it. `target` is padded."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        out = _Emitter(context, builder)
+        w, x = out.array(target, arguments[0]), out.array(source, arguments[2])
+        factors = out.repeat(arguments[1])
+
+        def step(offset: ir.Value, mask: ir.Value | None, _: int) -> None:
+            change = builder.fmul(factors, out.load(x, offset, mask))
+            moved = builder.fadd(out.load(w, offset), change)
+            builder.store(moved, out.address(w, offset)[0], align=1)
+
+        out.along(x.nitems, 1, step)
+
+    return types.void(target, types.float64, source), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, byte: Any) -> Any:
+    """Start to fetch one byte of an array into the cache. Harmless past the array's end."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        out = _Emitter(context, builder)
+        start = builder.bitcast(out.array(array, arguments[0]).data, cgutils.voidptr_t)
+        read, keep, data = _INT32(0), _INT32(3), _INT32(1)
+        address = builder.gep(start, [arguments[1]])
+        out.call("llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
+
+    return types.void(array, types.int64), emit

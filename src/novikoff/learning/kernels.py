@@ -1,0 +1,135 @@
+"""Kernel values, a tile at a time. All of the dual form's matrix products are here."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from novikoff.engine.kernels import raise_to_degree
+from novikoff.errors import DataError
+from novikoff.learning.matrix import Matrix, dense, is_sparse
+from novikoff.learning.options import Options
+
+_TILE_SIDE = 1024  # long enough for matrix products to run at full speed
+_TILE_VALUES = 2**22  # of the rows themselves, once they are float64
+_DENSE_ENOUGH = 0.03  # from this share of non-zeros, a dense product is the faster
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str | Callable[..., Any] = "linear"
+    degree: int = 3
+    gamma: float = 1.0
+    coef0: float = 1.0
+    capacity: int = _TILE_SIDE**2  # kernel values that may be held at once
+
+    @classmethod
+    def of(cls, options: Options, gamma: float) -> Self:
+        capacity = max(1, int(options.cache_size * 2**20 / 8))
+        return cls(options.kernel, options.degree, gamma, options.coef0, capacity)
+
+    def side(self, X: Matrix) -> int:
+        """How many of X's rows to take at a time. Two tiles may be alive at once."""
+        width = X.shape[1] if not is_sparse(X) or _dense_enough(X) else 1
+        return max(1, min(_TILE_SIDE, math.isqrt(self.capacity // 2), _TILE_VALUES // width))
+
+    def table(self, A: Matrix, B: Matrix, ids: np.ndarray) -> np.ndarray:
+        """K(a, b) for each row of A and of B. `ids` are B's numbers among the training rows."""
+        with np.errstate(over="ignore", invalid="ignore"):  # the scores are checked
+            if self.name == "precomputed":
+                return np.ascontiguousarray(dense(A[:, ids]))
+            if callable(self.name):
+                return _checked(self.name(A.astype(np.float64), B.astype(np.float64)), A, B)
+            if self.name == "rbf":
+                return self._rbf(*_operands(A, B))
+            table = _products(*_operands(A, B))
+            if self.name == "poly":
+                raise_to_degree(table, self.gamma, self.coef0, self.degree, np.empty(len(ids)))
+            return table
+
+    def scores(self, A: Matrix, B: Matrix, ids: np.ndarray, coef: np.ndarray) -> np.ndarray:
+        """`coef @ K(B, A)`: a line for each plane, and a column for each row of A."""
+        scores, side = np.zeros((len(coef), A.shape[0])), self.side(A)
+        # Few rows on one side leave room for more on the other.
+        height = side * max(1, side // max(1, len(ids), A.shape[1]))
+        for top in range(0, A.shape[0] if len(ids) else 0, height):
+            rows = A[top : top + height].astype(np.float64, copy=False)
+            for left in range(0, len(ids), side):
+                part = slice(left, left + side)
+                table = self.table(rows, B[part], ids[part])
+                with np.errstate(over="ignore", invalid="ignore"):
+                    scores[:, top : top + height] += coef[:, part] @ table.T
+        return scores
+
+    def _rbf(self, A: Matrix, B: Matrix) -> np.ndarray:
+        squares = _squares(B)
+        if self.gamma * squares.max() > 1e4:
+            # Far from the origin, |a|^2 + |b|^2 - 2 a.b would cancel to noise.
+            A, B = _recentred(A, B)
+            squares = _squares(B)
+        table = _products(A, B)
+        table *= 2.0
+        table -= squares
+        table -= _squares(A)[:, None]
+        np.clip(table, -700 / self.gamma, 0.0, out=table)  # subnormal results are very slow
+        table *= self.gamma
+        return np.exp(table, out=table)
+
+
+def gamma_for(options: Options, X: Matrix) -> float:
+    """The option `gamma` as a number, worked out as scikit-learn's SVC does."""
+    if not isinstance(options.gamma, str):
+        return options.gamma
+    if options.gamma == "auto" or options.kernel not in ("poly", "rbf"):
+        return 1 / X.shape[1]
+    size = math.prod(X.shape)
+    values = X.data[: X.nnz] if is_sparse(X) else X.reshape(-1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = values.sum(dtype=np.float64) / size
+        pieces = np.array_split(values, len(values) // 2**16 + 1)
+        spread = sum(np.square(piece - mean).sum() for piece in pieces)
+        gamma = size / (X.shape[1] * (spread + (size - len(values)) * mean**2) or size)
+    if not 0 < gamma < math.inf:
+        raise DataError("The variance of X overflows. Scale the columns, or give gamma.")
+    return float(gamma)
+
+
+def _dense_enough(X: Matrix) -> bool:
+    return bool(X.nnz >= _DENSE_ENOUGH * math.prod(X.shape))
+
+
+def _operands(A: Matrix, B: Matrix) -> tuple[Matrix, Matrix]:
+    def ready(X: Matrix) -> Matrix:
+        return X.astype(np.float64) if is_sparse(X) and not _dense_enough(X) else dense(X)
+
+    first = ready(A)
+    return first, first if A is B else ready(B)  # NumPy halves the work for A @ A.T
+
+
+def _products(A: Matrix, B: Matrix) -> np.ndarray:
+    return np.ascontiguousarray(dense(A @ B.T))
+
+
+def _squares(X: Matrix) -> np.ndarray:
+    return np.ravel(X.multiply(X).sum(axis=1)) if is_sparse(X) else np.einsum("ij,ij->i", X, X)
+
+
+def _recentred(A: Matrix, B: Matrix) -> tuple[Matrix, Matrix]:
+    """Both moved so that B's first row is the origin. Sparse rows gain only that row's columns."""
+    origin = B[:1]
+    return tuple(
+        X - type(X)(origin)[np.zeros(X.shape[0], int)] if is_sparse(X) else X - dense(origin)
+        for X in (A, B)
+    )
+
+
+def _checked(table: Any, A: Matrix, B: Matrix) -> np.ndarray:
+    table = np.array(table.toarray() if hasattr(table, "toarray") else table, np.float64, order="C")
+    if table.shape != (A.shape[0], B.shape[0]):
+        raise DataError(
+            f"kernel(A, B) must return a value for each row of A and each row of B: shape "
+            f"{(A.shape[0], B.shape[0])}, not {table.shape}."
+        )
+    return table

@@ -1,0 +1,119 @@
+"""The compiled loop, bound to one set of rows and weights."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from novikoff.engine import loop as engine
+from novikoff.engine.rows import Rows, Weights
+from novikoff.engine.rules import Rule
+from novikoff.errors import RowError
+from novikoff.learning.workers import SLICE_WORK, in_parallel
+
+NO_CAP = 2**63 - 1
+NO_SHUFFLE = -1
+NO_WEIGHTS = Weights(np.empty((0, 0)), np.empty(0))
+_NO_LOG = np.empty((0, 3), np.int64)
+_LOG_LINES = 2**18
+
+
+@dataclass
+class Tally:
+    """How far a run has come."""
+
+    visits: int = 0
+    updates: int = 0
+    mistakes: list[int] = field(default_factory=list)  # in each pass
+    update_cap: int = NO_CAP
+
+    @property
+    def capped(self) -> bool:
+        return self.updates >= self.update_cap
+
+
+@dataclass
+class Loop:
+    rule: Rule
+    rows: Rows
+    task: engine.Task
+    weights: Weights
+    lag: Weights
+    tally: Tally
+    work: int  # for one visit
+    explain: Callable[[int], RowError]  # a row whose score is not finite
+    listen: Callable[[np.ndarray], None] | None = None  # is given the log, piece by piece
+    tick: Callable[[], None] = lambda: None
+    judged: Weights | None = None
+    fetch: Callable[[int], None] = lambda row: None  # readies a row for `correct`
+    parts: list["Loop"] = field(default_factory=list)  # the same planes, shared among threads
+
+    def __post_init__(self) -> None:
+        planes = len(self.weights.b)
+        self.visits_per_call = max(1, SLICE_WORK // self.work)
+        if self.listen:
+            self.visits_per_call = min(self.visits_per_call, max(1, _LOG_LINES // planes))
+        log = np.empty((self.visits_per_call * planes, 3), np.int64) if self.listen else _NO_LOG
+        wrong = np.empty(planes, np.uint32)
+        self.state = engine.State(self.weights, self.judged or self.weights, self.lag, log, wrong)
+
+    def repeat(self, order: np.ndarray, passes: int, seed: int = NO_SHUFFLE) -> list[int]:
+        """Up to so many passes in one compiled call, and each one's number of updates."""
+        tally, mistakes = self.tally, np.empty(passes, np.int64)
+        made, tally.visits, logged, bad_row = engine.run_passes(
+            self.rule, self.rows, self.task, self.state, order, tally.visits,
+            tally.update_cap - tally.updates, seed, len(tally.mistakes), mistakes,
+        )  # fmt: skip
+        if bad_row != engine.NO_ROW:
+            raise self.explain(bad_row)
+        if self.listen:
+            self.listen(self.state.log[:logged])
+        updates = mistakes[:made].tolist()
+        tally.updates += sum(updates)
+        return updates
+
+    def visit(self, order: np.ndarray) -> int:
+        """Visit these rows once. Returns the number of updates."""
+        before, size = self.tally.updates, self.visits_per_call
+        for start in range(0, len(order), size):
+            if self.tally.capped:
+                break
+            if self.parts:
+                self._visit_on_threads(order[start : start + size])
+            else:
+                self.repeat(order[start : start + size], 1)
+            self.tick()
+        return self.tally.updates - before
+
+    def _visit_on_threads(self, order: np.ndarray) -> None:
+        for part in self.parts:
+            part.tally = Tally(self.tally.visits)
+        updates = in_parallel(lambda part: part.visit(order), self.parts, len(self.parts))
+        self.tally.updates += sum(updates)
+        self.tally.visits += len(order)
+
+    def correct(self, row: np.ndarray) -> int:
+        """Visit one row, given as an order of length 1."""
+        self.fetch(int(row[0]))
+        return self.visit(row)
+
+    def next_mistake(self, order: np.ndarray) -> int:
+        """The position of the first mistake in `order`, or its length if there is none."""
+        return self._count(order, self.weights, 0.0)[0]
+
+    def mistakes_of(self, weights: Weights, order: np.ndarray, limit: float) -> np.ndarray:
+        """Each plane's mistakes, by row weight. Counting stops once their sum passes `limit`."""
+        position, counts = self._count(order, weights, limit)
+        return counts if position == len(order) else np.full(len(counts), math.inf)
+
+    def _count(self, order: np.ndarray, weights: Weights, limit: float) -> tuple[int, np.ndarray]:
+        counts, size = np.zeros(len(weights.b)), self.visits_per_call
+        for start in range(0, len(order), size):
+            piece = order[start : start + size]
+            position = engine.count_mistakes(
+                self.rule, self.rows, self.task, weights, self.state.wrong, piece, limit, counts
+            )
+            if position < len(piece):
+                return start + position, counts
+        return len(order), counts

@@ -1,0 +1,105 @@
+"""The boundary between users' arrays and the compiled loops, which check nothing."""
+
+from typing import Any
+
+import numpy as np
+
+from novikoff.engine import rows as engine
+from novikoff.engine.checks import DAMAGED, UNSORTED, csr_state
+from novikoff.engine.vectors import PADDING
+from novikoff.errors import DataError, RowError
+from novikoff.limits import MAX_ROWS
+
+Matrix = Any  # a 2-D array or a SciPy CSR matrix; naming SciPy here would import it
+STORED_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+_UNSIGNED = {np.dtype(np.int32): np.uint32, np.dtype(np.int64): np.uint64}
+_CHECKED_AT_ONCE = 2**20
+
+
+def is_sparse(X: Matrix) -> bool:
+    return not isinstance(X, np.ndarray)
+
+
+def dense(X: Matrix) -> np.ndarray:
+    return np.asarray(X.toarray() if is_sparse(X) else X, dtype=np.float64)
+
+
+def padded(length: int) -> int:
+    return -(-length // PADDING) * PADDING
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Writable and read-only arrays would each need their own compiled loop."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+def prepared(X: Matrix) -> Matrix:
+    """X as the loops can read it safely. It is copied only if it must be, and never changed."""
+    if X.ndim != 2 or X.shape[0] > MAX_ROWS:
+        raise DataError(f"X must be a table of at most {MAX_ROWS:,} rows, not of shape {X.shape}.")
+    dtype = X.dtype if X.dtype in STORED_TYPES else STORED_TYPES[0]
+    if not is_sparse(X):
+        return np.ascontiguousarray(X, dtype)
+    if X.format != "csr":
+        if X.format in ("csc", "bsr"):  # converting trusts their indices
+            X = X.copy()
+            X.check_format(full_check=True)
+        X = X.tocsr()
+    whole = len(X.indptr) == X.shape[0] + 1 and len(X.data) == len(X.indices)
+    state = csr_state(*_index_arrays(X), X.shape[1]) if whole else DAMAGED
+    if state == DAMAGED:
+        raise DataError(
+            f"The sparse matrix is damaged: its column indices must run from 0 to "
+            f"{X.shape[1] - 1}, and its indptr must rise from 0. Build it again."
+        )
+    if state == UNSORTED:  # sums must run left to right, as they do for dense rows
+        X = type(X)((X.data.copy(), X.indices.copy(), X.indptr.copy()), shape=X.shape)
+        X.sum_duplicates()
+    return X.astype(dtype, copy=False)
+
+
+def _index_arrays(X: Matrix) -> list[np.ndarray]:
+    signed = np.result_type(X.indices, X.indptr, np.int32)
+    arrays = (np.ascontiguousarray(array, signed) for array in (X.indices, X.indptr))
+    return [read_only(array.view(_UNSIGNED[signed])) for array in arrays]
+
+
+def stored_rows(X: Matrix, planes: int) -> engine.Rows:
+    """A prepared matrix as the engine's storage for this many planes."""
+    if is_sparse(X):
+        parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X)
+        if planes == 1:
+            return engine.Csr._make(parts)
+        return engine.CsrMany._make((*parts, np.zeros(padded(planes))))
+    if planes == 1:
+        return engine.Dense(read_only(X), engine.rows_ahead(X))
+    return engine.Tiled(read_only(X), engine.rows_ahead(X), np.empty((engine.TILE + 1, planes)))
+
+
+def visit_work(X: Matrix, planes: int) -> int:
+    """What one visit costs, in units of about one dense multiplication."""
+    values = 4 * X.nnz // max(1, X.shape[0]) if is_sparse(X) else X.shape[1]
+    return 40 + (values + 8) * planes
+
+
+def fault_in(X: Matrix, row: int) -> RowError:
+    """Why this row's score is not finite."""
+    values = dense(X[row : row + 1])[0]
+    if np.isfinite(values).all():
+        return RowError(row, "has a score that overflows. Scale the columns, or lower the rate.")
+    column = int(np.argmin(np.isfinite(values)))
+    value = "NaN" if np.isnan(values[column]) else "infinity"
+    return RowError(row, f"has {value} in column {column}. Fill the cell, or leave the row out.")
+
+
+def require_finite(X: Matrix) -> None:
+    """For when no full pass has looked at every row, which would have found the same."""
+    values = X.data[: X.nnz] if is_sparse(X) else X.reshape(-1)
+    for start in range(0, len(values), _CHECKED_AT_ONCE):
+        finite = np.isfinite(values[start : start + _CHECKED_AT_ONCE])
+        if not finite.all():
+            at = start + int(np.argmin(finite))
+            row = np.searchsorted(X.indptr, at, "right") - 1 if is_sparse(X) else at // X.shape[1]
+            raise fault_in(X, int(row))

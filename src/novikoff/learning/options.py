@@ -1,0 +1,110 @@
+"""What a user can choose about training, checked once."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from novikoff.errors import UsageError
+
+FORMS = ("primal", "batch", "dual")
+KEEPS = ("auto", "last", "averaged", "pocket", "voted")
+ORDERS = ("shuffle", "cyclic", "first", "random")
+KERNELS = ("linear", "poly", "rbf", "precomputed")
+_LARGEST_COUNT = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Options:
+    """The estimators' parameters, which docs/python.md explains."""
+
+    form: str = "primal"
+    keep: str = "auto"
+    order: str | Sequence[int] = "shuffle"
+    max_iter: int | None = None
+    max_updates: int | None = None
+    eta0: float = 1.0
+    margin: float = 0.0
+    fit_intercept: bool = True
+    multiclass: str = "joint"
+    random_state: int = 0
+    n_jobs: int | None = None
+    record: bool = False
+    kernel: str | Callable[..., Any] = "linear"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 1.0
+    cache_size: float = 200.0
+
+    def __post_init__(self) -> None:
+        self._choice("form", FORMS)
+        self._choice("keep", KEEPS[:-1] if self.form == "batch" else KEEPS)
+        self._choice("multiclass", ("joint", "ovr"))
+        if isinstance(self.order, str):
+            self._choice("order", ORDERS)
+        else:
+            self._list_of_rows()
+        if not callable(self.kernel):
+            self._choice("kernel", KERNELS)
+        if self.kernel != "linear" and self.form != "dual":
+            raise UsageError(f"A kernel needs the dual form, not the {self.form} one.")
+        if isinstance(self.gamma, str):
+            self._choice("gamma", ("scale", "auto"))
+        else:
+            self._number("gamma", "a number above 0", lambda value: value > 0)
+        self._number("eta0", "a number above 0", lambda value: value > 0)
+        self._number("cache_size", "a number of megabytes above 0", lambda value: value > 0)
+        self._number("margin", "a number of 0 or more", lambda value: value >= 0)
+        self._number("coef0", "a finite number", lambda _: True)
+        self._count("degree", 0)
+        self._count("random_state", 0)
+        for name in ("max_iter", "max_updates"):
+            if getattr(self, name) is not None:
+                self._count(name, 1)
+        if self.n_jobs is not None:
+            self._require("n_jobs", isinstance(self.n_jobs, Integral) and self.n_jobs != 0,
+                          "None, or a whole number other than 0", int)  # fmt: skip
+        for name in ("fit_intercept", "record"):
+            is_flag = isinstance(getattr(self, name), bool | np.bool_)
+            self._require(name, is_flag, "True or False", bool)
+
+    @property
+    def keeps_average(self) -> bool:
+        return self.keep not in ("last", "pocket")
+
+    @property
+    def seeks_mistakes(self) -> bool:
+        """Whether the order goes straight to a mistake, so that every visit is an update."""
+        return self.order in ("first", "random")
+
+    def _require(self, name: str, holds: bool, wanted: str, plain: Callable[[Any], Any]) -> None:
+        """Check one option, and store it as a plain type, ready for JSON and for compiled code."""
+        value = getattr(self, name)
+        if not holds:
+            raise UsageError(f"{name} must be {wanted}, not {value!r}.")
+        object.__setattr__(self, name, plain(value))
+
+    def _choice(self, name: str, choices: tuple[str, ...]) -> None:
+        value = getattr(self, name)
+        wanted = "one of " + ", ".join(map(repr, choices))
+        self._require(name, isinstance(value, str) and value in choices, wanted, str)
+
+    def _number(self, name: str, wanted: str, allowed: Callable[[Any], bool]) -> None:
+        value = getattr(self, name)
+        holds = isinstance(value, Real) and math.isfinite(value) and allowed(value)
+        self._require(name, holds, wanted, float)
+
+    def _count(self, name: str, least: int) -> None:
+        value = getattr(self, name)
+        holds = isinstance(value, Integral) and least <= int(value) <= _LARGEST_COUNT
+        self._require(name, holds, f"a whole number from {least} to 2**63 - 1", int)
+
+    def _list_of_rows(self) -> None:
+        holds = isinstance(self.order, Sequence | np.ndarray) and all(
+            isinstance(row, Integral) and int(row) >= 0 for row in self.order
+        )
+        wanted = f"one of {', '.join(map(repr, ORDERS))}, or a list of row numbers from 0"
+        self._require("order", holds, wanted, lambda rows: tuple(map(int, rows)))

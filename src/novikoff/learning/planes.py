@@ -1,0 +1,106 @@
+"""A set of hyperplanes, held as the compiled loops want them."""
+
+from typing import Self
+
+import numpy as np
+
+from novikoff.engine.loop import classify
+from novikoff.engine.rows import Weights
+from novikoff.engine.vectors import CACHE_LINE, PADDING
+from novikoff.errors import DataError
+from novikoff.learning.matrix import (
+    Matrix,
+    fault_in,
+    is_sparse,
+    padded,
+    read_only,
+    stored_rows,
+    visit_work,
+)
+from novikoff.learning.snapshot import Snapshot
+from novikoff.learning.workers import SLICE_WORK, THREAD_WORK, in_parallel
+from novikoff.threads import thread_count
+
+_NO_SCORES = np.empty((0, 0))
+
+
+def aligned_zeros(lines: int, width: int) -> np.ndarray:
+    """A vector that straddles two cache lines takes twice as long to load."""
+    room = np.zeros(lines * width + PADDING)
+    start = -room.__array_interface__["data"][0] % CACHE_LINE // room.itemsize
+    return room[start : start + lines * width].reshape(lines, width)
+
+
+def require_finite_weights(coef: np.ndarray, b: np.ndarray) -> None:
+    """A last update can overflow with no later score to show it."""
+    if not (np.isfinite(coef).all() and np.isfinite(b).all()):
+        raise DataError("The weights overflow. Scale the columns, or lower the rate.")
+
+
+class Planes:
+    """Weights `coef[plane, feature]` and intercepts `b[plane]`, all zero at first."""
+
+    def __init__(self, count: int, features: int, by_feature: bool = False) -> None:
+        self.features, self.by_feature = features, by_feature and count > 1
+        shape = (features, count) if self.by_feature else (count, padded(features))
+        self.w, self.b = aligned_zeros(*shape), np.zeros(count)
+
+    @classmethod
+    def of(cls, coef: np.ndarray, b: np.ndarray, by_feature: bool = False) -> Self:
+        planes = cls(len(b), coef.shape[1], by_feature)
+        planes.coef[:], planes.b[:] = coef, b
+        return planes
+
+    @property
+    def coef(self) -> np.ndarray:
+        return self.w.T if self.by_feature else self.w[:, : self.features]
+
+    def copy(self) -> Self:
+        return self.of(self.coef, self.b, self.by_feature)
+
+    def arranged_for(self, X: Matrix) -> Self:
+        """These planes, or a copy if X's storage wants the other layout."""
+        by_feature = is_sparse(X) and len(self.b) > 1
+        if by_feature == self.by_feature and self.w.flags.writeable and self.b.flags.writeable:
+            return self
+        return self.of(self.coef, self.b, by_feature)
+
+    def weights(self, sparse: bool = False) -> Weights:
+        return Weights(self.w.reshape(-1, 1) if sparse and len(self.b) == 1 else self.w, self.b)
+
+    def apply(self, X: Matrix, with_scores: bool, n_jobs: int | None) -> tuple[np.ndarray, ...]:
+        """Each row's class and, if asked, its scores. The planes must be arranged for X."""
+        n, count, weights = X.shape[0], len(self.b), self.weights(is_sparse(X))
+        classes = np.empty(n, np.int32)
+        scores = np.empty((n, count)) if with_scores else _NO_SCORES
+
+        def fill(start: int, stop: int) -> None:
+            row = classify(stored_rows(X, count), weights, start, stop, classes, scores)
+            if row < stop:
+                raise fault_in(X, row)
+
+        work = visit_work(X, count)
+        if n * work < THREAD_WORK:
+            fill(0, n)
+        else:
+            threads = thread_count(n_jobs)
+            size = max(1, min(-(-n // threads), SLICE_WORK // work))
+            in_parallel(lambda at: fill(at, min(n, at + size)), range(0, n, size), threads)
+        return classes, scores
+
+    def regrouped(self, sources: np.ndarray, signs: np.ndarray) -> Self:
+        """Plane p of the result is `signs[p]` times plane `sources[p]`."""
+        coef = signs[:, None] * self.coef[sources] + 0.0  # adding 0 clears negative zeros
+        return self.of(coef, signs * self.b[sources] + 0.0, self.by_feature)
+
+    def frozen(self) -> tuple[np.ndarray, np.ndarray]:
+        """Copies of the weights and intercepts that later training will not change."""
+        return read_only(self.coef.copy()), read_only(self.b.copy())
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot({}, {"coef": self.coef, "intercept": self.b})
+
+    @classmethod
+    def restore(cls, snapshot: Snapshot, count: int, features: int) -> Self:
+        coef = snapshot.array("coef", np.float64, count, features)
+        return cls.of(coef, snapshot.array("intercept", np.float64, count))
