@@ -1,8 +1,10 @@
 """The options of `train` that steer learning. None leaves the choice to `train`."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from novikoff.cli.options import panel
+from novikoff.errors import UsageError
 
 _learning = panel("Learning (picked to predict well unless given)")
 _kernel = panel("Kernels")
@@ -62,4 +64,6 @@ def learning_options(
     cache_size: Annotated[float | None, _kernel("Memory for kernel values.", metavar="MB")] = None,
 ) -> dict[str, Any]:
     """Keyword arguments for `novikoff.train`."""
+    if eta0 is not None and not 0 < eta0 < math.inf:
+        raise UsageError(f"--rate must be a number above 0, not {eta0}.")
     return dict(locals())

@@ -1,6 +1,5 @@
 """How well predictions agree with labels."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.data.recipe.base import Floats, Note, counted, listed
-from novikoff.data.recipe.labels import MISSING, UNKNOWN, Labels
-from novikoff.data.recipe.spelling import distinct, key_of
+from novikoff.data.recipe.labels import MISSING, UNKNOWN, Labels, look_alikes
+from novikoff.data.recipe.spelling import distinct
 from novikoff.data.table import SparseTable, Table
 from novikoff.errors import DataError
 from novikoff.model.labelled import label_column, no_label_note
@@ -91,16 +90,11 @@ class Tally:
                 f"{result.rows:,}: {listed(text for text, _ in self._unknown.most_common())}."
             )
             # A rare class that training never met is an honest error. Another coding is not.
-            if 5 * rows > result.rows or self._has_misspelling():
+            names, unknown = self._labels.names, list(self._unknown)
+            if 5 * rows > result.rows or look_alikes(unknown, names) or look_alikes(names, unknown):
                 raise DataError(
                     f"{found} Its classes are {listed(self._labels.names, 10)}. "
                     "Spell the labels as in training, or train on rows of these classes too."
                 )
             note(f"{found} They count as errors.")
         return result
-
-    def _has_misspelling(self) -> bool:
-        def bare(text: str) -> str:
-            return re.sub(r"[\s_\"']|[.,;!]+$|(?<=\w)-", "", key_of(text))
-
-        return not set(map(bare, self._labels.names)).isdisjoint(map(bare, self._unknown))

@@ -10,7 +10,7 @@ from novikoff.data.recipe import kinds
 from novikoff.data.recipe.base import Note, Recipe, counted, listed, no_note
 from novikoff.data.recipe.choices import ColumnName, Columns, find_column
 from novikoff.data.recipe.indexed import IndexedRecipe
-from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes
+from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes, look_alikes
 from novikoff.data.recipe.spelling import distinct, folded
 from novikoff.data.recipe.table import TableRecipe
 from novikoff.data.sources import Expected, Reading, Source, open_source
@@ -63,6 +63,13 @@ def read_labelled(
             f"{_label_place(source, label)} has {have}, and training needs two classes."
             + _other_labels(table, label)
         )
+    if not insisted and (pairs := look_alikes(labels.names, labels.names)):
+        odd, usual = pairs[0]
+        first = table.place(int(np.argmax(rows == texts.index(odd))))
+        raise DataError(
+            f"{first}: the label {odd!r} looks like a slip for {usual!r}. "
+            "Correct it, or name the column under --categorical to keep both."
+        )
     classes = labels.number(texts)[rows]
 
     layout = None
@@ -112,6 +119,8 @@ def _choose_columns(
             )
     else:
         label = find_column(target, source.names, "--target")
+        if label.isdecimal() and (number := source.names.index(label) + 1) != int(label):
+            source.note(f"The label is the column named {label!r}, which is column {number}.")
     if given.get(label, kinds.CATEGORICAL) != kinds.CATEGORICAL:
         raise UsageError(f"Column {label!r} is the label, so it cannot be under --{given[label]}.")
     return label, given

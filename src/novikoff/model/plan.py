@@ -16,9 +16,9 @@ from novikoff.errors import DataError, UsageError
 from novikoff.learning import Options
 from novikoff.learning.kernels import Kernel, gamma_for
 
-MOST_PASSES, FEWEST_PASSES = 50, 5
-# Between those, as many passes as fit in both of these. Many rows need few passes.
-_VISITS, _PRODUCTS = 2e6, 2e9
+PASSES, FEWEST_PASSES = 50, 5
+_FEWEST_VISITS = 3000  # so that a truth table is fitted exactly
+_MOST_VISITS, _MOST_PRODUCTS = 2e6, 2e9  # large data needs fewer passes
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
 _LARGE = 2**22  # cells
@@ -55,7 +55,7 @@ class Plan:
         if not np.isfinite(size):
             raise DataError("The numbers are too large to square. Leave out --no-scale.")
         picked: dict[str, Any] = {
-            "max_iter": _passes(X, 1 if n_classes == 2 else n_classes),
+            "max_iter": _passes(X, 1 if n_classes == 2 else n_classes, options.form),
             # Rounded, so that it prints as it is and comes out the same on every machine.
             "margin": float(f"{(TEXT_MARGIN if has_text else MARGIN) * size * options.eta0:.2g}"),
         }
@@ -73,9 +73,13 @@ class Plan:
         return len(classes) / (np.count_nonzero(counts) * counts[classes])
 
 
-def _passes(X: Matrix, planes: int) -> int:
-    affordable = min(_VISITS / X.shape[0], _PRODUCTS / max(1, X.size * planes))
-    return int(np.clip(affordable, FEWEST_PASSES, MOST_PASSES))
+def _passes(X: Matrix, planes: int, form: str) -> int:
+    rows, products = X.shape[0], max(1, X.size * planes)
+    # A pass of the batch form is a single step, so it needs more of them.
+    steps = 10 if form == "batch" else 1
+    affordable = min(_MOST_VISITS / rows, _MOST_PRODUCTS / products)
+    wanted = max(PASSES, _FEWEST_VISITS / rows)
+    return steps * int(np.clip(affordable, FEWEST_PASSES, wanted))
 
 
 def _squared_norm(X: Matrix, options: Options) -> float:

@@ -1,7 +1,6 @@
 """Dates and times, as a number of days."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, time
 
@@ -36,6 +35,8 @@ def to_days(text: str, order: str) -> float | None:
         order = "year first"
     elif fields[1].isalpha():
         order = "day first"
+    elif order == "year first":
+        return None  # which takes a year of four digits
     year, month, day = (fields[place] for place in ORDERS[order])
     with suppress(ValueError, OverflowError):
         day_of = datetime(_year(year), _month(month), int(day))
@@ -46,13 +47,9 @@ def to_days(text: str, order: str) -> float | None:
 
 def fitting_orders(texts: list[str]) -> list[str]:
     """One order for each different way to read the most of these dates."""
-    readings = {tuple(map(date_reader(order), texts)): order for order in reversed(ORDERS)}
+    readings = {tuple(to_days(text, order) for text in texts): order for order in reversed(ORDERS)}
     fewest = min(days.count(None) for days in readings)
     return [order for days, order in readings.items() if days.count(None) == fewest]
-
-
-def date_reader(order: str) -> Callable[[str], float | None]:
-    return lambda text: to_days(text, order)
 
 
 def _year(text: str) -> int:

@@ -1,6 +1,7 @@
 """Guessing what a column holds."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from novikoff.data.cells import to_number
 from novikoff.data.recipe.base import Floats, Note, counted, listed
 from novikoff.data.recipe.dates import fitting_orders, looks_like_date, to_days
-from novikoff.data.recipe.numbers import LENIENT, PLAIN
+from novikoff.data.recipe.numbers import IN_UNIT, LENIENT, PLAIN
 from novikoff.data.recipe.spelling import distinct, key_of
 from novikoff.data.recipe.words import UNSPACED
 from novikoff.data.table import Table, is_text
@@ -23,6 +24,7 @@ UNCLEAR_DATE = "dates that are unclear; write them as year-month-day"
 _ID_NAME = re.compile(
     r"(?i:^(?:.*[\W_])?(?:id|uuid)$|^(?:index|row|no\.?|#|序号|编号)$)|[a-z]I[dD]$"
 )
+_MEASURE = re.compile(r"([-+.,\d]+)\s*([^-+.,\d\s]{1,12})")
 _SAMPLE = 2_000  # different cells that are looked at closely
 _ENOUGH_ROWS = 20  # in a smaller table, a measurement may count 1, 2, 3 by chance
 
@@ -62,8 +64,8 @@ def numeric_kind(table: Table, name: str, note: Note) -> Kind:
     if is_word.any():
         first = int(is_word.argmax())
         note(
-            f"Column {name!r} is numeric, but for {counted(int(is_word.sum()), 'cell')} counted as "
-            f"missing, such as {listed([table[name][first]])} ({table.place(first)})."
+            f"Column {name!r} is used as numbers, with {counted(int(is_word.sum()), 'cell')} "
+            f"counted as missing, such as {listed([table[name][first]])} ({table.place(first)})."
         )
     return Kind(NUMERIC, LENIENT)
 
@@ -77,6 +79,26 @@ def _counts_rows(values: Floats, low: float, high: float) -> bool:
     """True of 1, 2, 3 and so on in any order, and of half of them or more, as in a fold."""
     dense = len(values) >= _ENOUGH_ROWS and 0 <= low < 10 and high < 2.1 * len(values)
     return dense and _all_but_unique(values, share=1)
+
+
+def _shared_unit(texts: Iterable[str], decimal: str) -> str | None:
+    """The unit, if every cell is a number that ends in the same one, as in "165 g"."""
+    unit = None
+    for text in texts:
+        parts = _MEASURE.fullmatch(text)
+        if not parts or unit not in (None, parts[2]) or to_number(parts[1], decimal) is None:
+            return None
+        unit = parts[2]
+    return unit
+
+
+def _is_free_text(sample: list[str], different: int, repeats: float) -> bool:
+    """The fewer its words, the more varied a column must be to count as text."""
+    unspaced = len(re.findall(f"[{UNSPACED}]", "".join(sample)))
+    words = (sum(len(text.split()) for text in sample) + unspaced / 2) / len(sample)
+    if repeats < 2:
+        return words >= (1.5 if different >= _ENOUGH_ROWS else 3)
+    return (words >= 6 and different > 100) or (words >= 2 and different > 1000)
 
 
 def _kind_of_text(table: Table, name: str, exact: bool, note: Note) -> Kind:
@@ -101,19 +123,17 @@ def _kind_of_text(table: Table, name: str, exact: bool, note: Note) -> Kind:
             "numbers, so it is read as categories. --numeric reads the words as missing cells."
         )
 
+    if len(filled) > 10 and (unit := _shared_unit((texts[code] for code in filled), table.decimal)):
+        return Kind(NUMERIC, IN_UNIT + unit)
+
     if share @ [looks_like_date(text) for text in sample] > 0.9:
         orders = fitting_orders(sample)
         if len(orders) > 1 or any(to_days(texts[code], orders[0]) is None for code in filled):
             return Kind(ASIDE, UNCLEAR_DATE)
         return Kind(NUMERIC, orders[0])
 
-    length = np.mean(
-        [len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2 for text in sample]
-    )
     repeats = cells / len(filled)
-    if (length >= 3 and repeats < 2) or (length >= 6 and len(filled) > 100):
-        return Kind(TEXT)
-    if length >= 1.5 and repeats < 2 and cells >= _ENOUGH_ROWS:
+    if _is_free_text(sample, len(filled), repeats):
         return Kind(TEXT)
     if repeats < 1.1 and (cells >= 10 or _ID_NAME.search(name)):
         return Kind(ASIDE, IDENTIFIER)

@@ -1,6 +1,7 @@
 """The classes of a label column."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from novikoff.limits import MAX_CLASSES
 
 MISSING, UNKNOWN = -1, -2  # in place of a class number
 _FEW_CLASSES = 20
+_WRAPPING = re.compile(r"""^(["'])(.+)\1$|(?<=\w)[.,;]$""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,15 @@ def could_be_classes(texts: list[str], rows: int, decimal: str = ".") -> bool:
         return False
     numbers = [text.replace(",", ".") for text in texts if is_plain_number(text, decimal)]
     return len(numbers) < len(texts) - 1 or all(float(text).is_integer() for text in numbers)
+
+
+def look_alikes(texts: Iterable[str], names: list[str]) -> list[tuple[str, str]]:
+    """Each text that is one of `names` but for quotes or a closing mark, with that name."""
+    known = {key_of(name): name for name in names}
+    bare = {text: _WRAPPING.sub(r"\2", key_of(text)) for text in texts}
+    return [
+        (text, known[key]) for text, key in bare.items() if key != key_of(text) and key in known
+    ]
 
 
 def _are_numbers(texts: list[str]) -> bool:

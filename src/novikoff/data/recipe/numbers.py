@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from novikoff.data.cells import to_number
 from novikoff.data.recipe.base import Floats, Note, are_finite, are_texts, listed, require
-from novikoff.data.recipe.dates import ORDERS, date_reader
+from novikoff.data.recipe.dates import ORDERS, to_days
 from novikoff.data.recipe.spelling import distinct
 from novikoff.data.table import Table, is_text
 from novikoff.errors import DataError
@@ -17,6 +16,7 @@ from novikoff.errors import DataError
 # How a column is read. The other styles are the orders of a date.
 PLAIN = "number"
 LENIENT = "number or word"  # a stray word counts as a missing cell
+IN_UNIT = "number in "  # followed by the unit that the cells end in
 
 _BLOCK_CELLS = 2**18  # columns turn into rows in pieces that stay in the processor's cache
 
@@ -33,7 +33,8 @@ class Numbers:
         count = len(self.columns)
         require(are_texts(self.columns) and are_texts(self.styles), "numeric columns")
         require(len(self.styles) == count, "numeric columns")
-        require(set(self.styles) <= {PLAIN, LENIENT, *ORDERS}, "numeric columns")
+        others = set(self.styles) - {PLAIN, LENIENT, *ORDERS}
+        require(all(style.startswith(IN_UNIT) for style in others), "numeric columns")
         arrays = (self.fill, self.centre, self.scale)
         require(all(are_finite(a, count) for a in arrays) and (self.scale > 0).all(), "scales")
 
@@ -90,19 +91,26 @@ class Numbers:
 
 def read_numbers(table: Table, name: str, style: str) -> Floats:
     """A column's values, with NaN for a missing cell."""
-    if style == PLAIN or (style == LENIENT and not is_text(table[name])):
+    if style == PLAIN or not (is_text(table[name]) or style in ORDERS):
         return table.numbers(name)
-    read = partial(to_number, decimal=table.decimal) if style == LENIENT else date_reader(style)
     texts, rows = distinct(table[name])
-    values = [read(text) if text else math.nan for text in texts]
+    values = [_read_cell(text, style, table.decimal) if text else math.nan for text in texts]
     if style != LENIENT and None in values:
         code = values.index(None)
+        wanted = f"a date ({style})" if style in ORDERS else f"a {style}"
         raise DataError(
-            f"{table.place(int(np.argmax(rows == code)))}: column {name!r} must hold dates "
-            f"({style}), but has {listed([texts[code]])}. Write it as year-month-day, "
-            "or leave it empty."
+            f"{table.place(int(np.argmax(rows == code)))}: column {name!r} must hold {wanted}, "
+            f"but has {listed([texts[code]])}. Correct the cell, or leave it empty."
         )
     return np.array(values, np.float64)[rows]
+
+
+def _read_cell(text: str, style: str, decimal: str) -> float | None:
+    if style in ORDERS:
+        return to_days(text, style)
+    if style.startswith(IN_UNIT):
+        text = text.removesuffix(style.removeprefix(IN_UNIT)).rstrip()
+    return to_number(text, decimal)
 
 
 def mean_and_spread(values: Floats) -> tuple[float, float]:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from novikoff.data.table import Column, is_text
 
 _DECIMAL = re.compile(r"(?:(-)|\+)?0*(\d+)(?:\.(\d*))?")
+_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def folded(text: str) -> str:
     """`text` without regard to letter case, stray spaces or full-width forms."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
 
 
 def key_of(text: str) -> str:

@@ -65,12 +65,15 @@ class TableRecipe(Recipe):
         for why, names in reasons.items():
             if why != kinds.ASKED:
                 note(f"Set aside {names}: {why}.")
-        return cls(
+        recipe = cls(
             Numbers.learn(table, of_kind(kinds.NUMERIC), scaled, note),
             [Categories.learn(table, name) for name in of_kind(kinds.CATEGORICAL)],
             [Words.learn(table, name) for name in of_kind(kinds.TEXT)],
             set_aside,
         )
+        if not recipe.width:
+            raise DataError(f"There are no words to learn from in {listed(recipe.columns)}.")
+        return recipe
 
     @property
     def sparse_parts(self) -> list[Categories | Words]:
