@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import linprog, minimize
@@ -237,6 +237,16 @@ def test_margin_and_gap_match_a_quadratic_program(n, d):
 
     assert certificate.margin == pytest.approx(1 / shortest(d + 1), rel=1e-5)
     assert certificate.gap == pytest.approx(2 / shortest(d), rel=1e-5)
+
+
+@given(seeds)
+def test_the_widest_hyperplane_runs_along_the_middle_of_the_gap(seed):
+    X, y, _ = sample(seed)
+    certificate = certify(X, y)
+    assume(certificate.separable)
+    scores = X @ certificate.gap_coef + certificate.gap_intercept
+    assert (scores[~y].max(), scores[y].min()) == pytest.approx((-1, 1))
+    assert certificate.gap == pytest.approx(2 / np.linalg.norm(certificate.gap_coef))
 
 
 @given(seeds, st.booleans())

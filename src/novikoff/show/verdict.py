@@ -79,7 +79,8 @@ def _conflict(certificate: Any, origin: Origin) -> Iterator[Block]:
     yield ""
     if certificate.fit_intercept and len(certificate.point) <= SHOWN_FEATURES:
         yield f"The point: ({', '.join(f'{value:.6g}' for value in certificate.point)})"
-    yield "Every hyperplane gets one of these rows wrong. If you expected none, check their labels."
+    planes = "Every hyperplane" + " through the origin" * (not certificate.fit_intercept)
+    yield f"{planes} gets one of these rows wrong. If that is a surprise, check their labels."
 
 
 def _largest(values: np.ndarray, most: int) -> tuple[np.ndarray, int]:

@@ -52,6 +52,10 @@ class Clearance(NamedTuple):
     def margin(self) -> float:
         return _distance(min(self.floors), np.append(*self.plane))
 
+    def distance(self) -> float:
+        """To the nearest row. It is half the gap if the hyperplane runs along its middle."""
+        return _distance(min(self.floors), self.plane.coef)
+
     def gap(self) -> float:
         """The width of the empty band around it."""
         return _distance(self.floors[0] + self.floors[-1], self.plane.coef)

@@ -40,7 +40,8 @@ def best_and_widest(
             lead = lead._replace(best=False)
         optimal &= finish(lead, frame)
     clearances = [separation.clearance for separation in found]
-    return max(clearances, key=Clearance.margin), max(clearances, key=Clearance.gap), optimal
+    best, widest = max(clearances, key=Clearance.margin), max(clearances, key=Clearance.distance)
+    return best, widest, optimal
 
 
 def _frame_between(rows: Rows, lead: Lead) -> Frame:

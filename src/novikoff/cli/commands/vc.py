@@ -8,7 +8,7 @@ from novikoff.cli.options import AsJson
 
 def command(
     dimension: Annotated[
-        int, typer.Argument(min=1, metavar="DIMENSION", help="The number of features.")
+        int, typer.Argument(min=1, max=10**12, metavar="DIMENSION", help="The number of features.")
     ],
     samples: Annotated[
         int | None,
