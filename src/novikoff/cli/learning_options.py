@@ -15,14 +15,16 @@ def learning_options(
         bool, _learning("Unscaled columns, cyclic order, margin 0, the last weights.", "--textbook")
     ] = False,
     form: Annotated[
-        Literal["primal", "batch", "dual"] | None, _learning("The form of the algorithm.")
+        Literal["primal", "batch", "dual"] | None,
+        _learning("primal, batch or dual.", metavar="NAME"),
     ] = None,
     keep: Annotated[
         Literal["averaged", "last", "pocket", "voted", "auto"] | None,
-        _learning("Which weights make the model.", metavar="averaged|last|pocket|voted|auto"),
+        _learning("The weights to keep: averaged, last, pocket, voted or auto.", metavar="NAME"),
     ] = None,
     order: Annotated[
-        Literal["shuffle", "cyclic", "first", "random"] | None, _learning("Which row comes next.")
+        Literal["shuffle", "cyclic", "first", "random"] | None,
+        _learning("The order of rows: shuffle, cyclic, first or random.", metavar="NAME"),
     ] = None,
     max_iter: Annotated[
         int | None, _learning("At most N passes over the rows.", "--passes", metavar="N", min=1)

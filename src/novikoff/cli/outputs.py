@@ -13,6 +13,8 @@ def check_output(output: Path | None, *inputs: str | Path | None) -> None:
     """Refuse, before the work starts, an output that cannot be written or is one of the inputs."""
     if output is None:
         return
+    if str(output) == "-":
+        raise UsageError("This output cannot go to standard output. Name a file.")
     if output.is_dir():
         raise UsageError(f"The output {str(output)!r} is a folder. Name a file.")
     if not output.parent.is_dir():

@@ -77,9 +77,11 @@ class Model:
         """The weights by feature, in the data's own units."""
         if not self.learner.is_linear:
             raise ModelError("A kernel model or a voted one has no single set of weights.")
-        return Weights(
-            self.recipe.feature_names(), *self.recipe.unscale(*self.learner.hyperplanes())
-        )
+        with np.errstate(over="ignore", invalid="ignore"):
+            coef, intercept = self.recipe.unscale(*self.learner.hyperplanes())
+        if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
+            raise ModelError("The weights overflow in the data's units. Give it in other units.")
+        return Weights(self.recipe.feature_names(), coef, intercept)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from novikoff.model.file import save

@@ -19,6 +19,7 @@ from novikoff.learning.kernels import Kernel, gamma_for
 PASSES, FEWEST_PASSES = 50, 5
 _FEWEST_VISITS = 3000  # so that a truth table is fitted exactly
 _MOST_VISITS, _MOST_PRODUCTS = 2e6, 2e9  # large data needs fewer passes
+_WHOLE_GRAM_ROWS = 5000  # past this, each pass of the dual form works out its kernel values anew
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
 _LARGE = 2**22  # cells
@@ -51,13 +52,14 @@ class Plan:
         if self.textbook:
             return options
         has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
-        size = _squared_norm(X, options) + options.fit_intercept
-        if not np.isfinite(size):
-            raise DataError("The numbers are too large to square. Leave out --no-scale.")
+        step = (_squared_norm(X, options) + options.fit_intercept) * options.eta0
+        margin = (TEXT_MARGIN if has_text else MARGIN) * step
+        if not np.isfinite(margin):
+            raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")
         picked: dict[str, Any] = {
             "max_iter": _passes(X, 1 if n_classes == 2 else n_classes, options.form),
             # Rounded, so that it prints as it is and comes out the same on every machine.
-            "margin": float(f"{(TEXT_MARGIN if has_text else MARGIN) * size * options.eta0:.2g}"),
+            "margin": float(f"{margin:.2g}"),
         }
         return replace(options, **{name: picked[name] for name in picked.keys() - self.chosen})
 
@@ -75,6 +77,8 @@ class Plan:
 
 def _passes(X: Matrix, planes: int, form: str) -> int:
     rows, products = X.shape[0], max(1, X.size * planes)
+    if form == "dual" and rows > _WHOLE_GRAM_ROWS:
+        products *= rows
     # A pass of the batch form is a single step, so it needs more of them.
     steps = 10 if form == "batch" else 1
     affordable = min(_MOST_VISITS / rows, _MOST_PRODUCTS / products)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from novikoff.data.recipe.base import Matrix, Note, no_note
 from novikoff.data.recipe.choices import ColumnName, Columns
 from novikoff.data.sources import Reading
-from novikoff.errors import UsageError
+from novikoff.errors import DataError, UsageError
 from novikoff.learning import Options, new_learner
 from novikoff.model.labelled import Labelled, read_labelled
 from novikoff.model.model import Model, naming_rows
@@ -116,10 +116,12 @@ def _cross_validate(
     folds = stratified_folds(data.classes, count, plan.chosen.get("random_state", 0))
     right = np.empty(len(folds), bool)
     for fold in range(count):
-        stage = progress and partial(progress, f"Fold {fold + 1} of {count}")
-        held_out = folds == fold
-        model, _ = _fit(data.take(~held_out), plan, stage)
-        right[held_out] = model.classify(data.table.take(held_out)) == data.classes[held_out]
+        stage, held_out = f"Fold {fold + 1} of {count}", folds == fold
+        try:
+            model = _fit(data.take(~held_out), plan, progress and partial(progress, stage))[0]
+            right[held_out] = model.classify(data.table.take(held_out)) == data.classes[held_out]
+        except DataError as error:
+            raise DataError(f"{stage} of --cv: {error}") from None
     return float(right.mean()), (np.bincount(folds, right) / np.bincount(folds)).tolist()
 
 

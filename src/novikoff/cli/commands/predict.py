@@ -34,6 +34,7 @@ def command(
     from novikoff.cli.models import load_model
     from novikoff.cli.reports.predictions import write_predictions
 
+    output = None if str(output) == "-" else output
     check_output(output, model_file, data)
     model = load_model(model_file)
     with shown_notes(), atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:

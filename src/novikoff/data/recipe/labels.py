@@ -31,7 +31,9 @@ class Labels:
         """From what `distinct` gives."""
         spellings = one_spelling_each([text for text in commonest_first(texts, rows) if text])
         names = list(spellings.values())
-        return cls(sorted(names, key=float if _are_numbers(names) else None))
+        if _are_numbers([name.replace(",", ".") for name in names]):
+            return cls(sorted(names, key=lambda name: float(name.replace(",", "."))))
+        return cls(sorted(names))
 
     def __len__(self) -> int:
         return len(self.names)
