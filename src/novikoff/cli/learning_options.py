@@ -7,7 +7,17 @@ from novikoff.cli.options import panel
 from novikoff.errors import UsageError
 
 _learning = panel("Learning (picked to predict well unless given)")
-_kernel = panel("Kernels")
+_kernel = panel("Kernels (which imply --form dual)")
+
+Kernel = Annotated[
+    Literal["linear", "poly", "rbf"] | None,
+    _kernel("poly: (gamma x.z + coef0)^degree. rbf: exp(-gamma |x - z|^2)."),
+]
+Degree = Annotated[int | None, _kernel("Of poly.", metavar="N", show_default="3")]
+Gamma = Annotated[
+    float | None, _kernel("Of poly and rbf.", metavar="X", show_default="from the data's spread")
+]
+Coef0 = Annotated[float | None, _kernel("Of poly.", metavar="X", show_default="1")]
 
 
 def learning_options(
@@ -51,18 +61,10 @@ def learning_options(
     n_jobs: Annotated[
         int | None, _learning("Threads to train with.", "--threads", metavar="N", min=1)
     ] = None,
-    kernel: Annotated[
-        Literal["linear", "poly", "rbf"] | None,
-        _kernel(
-            "poly: (gamma x.z + coef0)^degree. rbf: exp(-gamma |x - z|^2). Implies --form dual."
-        ),
-    ] = None,
-    degree: Annotated[int | None, _kernel("Of poly.", metavar="N", show_default="3")] = None,
-    gamma: Annotated[
-        float | None,
-        _kernel("Of poly and rbf.", metavar="X", show_default="from the data's spread"),
-    ] = None,
-    coef0: Annotated[float | None, _kernel("Of poly.", metavar="X", show_default="1")] = None,
+    kernel: Kernel = None,
+    degree: Degree = None,
+    gamma: Gamma = None,
+    coef0: Coef0 = None,
     cache_size: Annotated[float | None, _kernel("Memory for kernel values.", metavar="MB")] = None,
 ) -> dict[str, Any]:
     """Keyword arguments for `novikoff.train`."""

@@ -51,17 +51,12 @@ class Plan:
         options = self._fixed()
         if self.textbook:
             return options
+        planes = 1 if n_classes == 2 else n_classes
+        options = replace(options, max_iter=options.max_iter or _passes(X, planes, options.form))
+        if "margin" in self.chosen:
+            return options
         has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
-        step = (_squared_norm(X, options) + options.fit_intercept) * options.eta0
-        margin = (TEXT_MARGIN if has_text else MARGIN) * step
-        if not np.isfinite(margin):
-            raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")
-        picked: dict[str, Any] = {
-            "max_iter": _passes(X, 1 if n_classes == 2 else n_classes, options.form),
-            # Rounded, so that it prints as it is and comes out the same on every machine.
-            "margin": float(f"{margin:.2g}"),
-        }
-        return replace(options, **{name: picked[name] for name in picked.keys() - self.chosen})
+        return replace(options, margin=_margin(X, options, TEXT_MARGIN if has_text else MARGIN))
 
     def dtype(self, cells: int) -> DTypeLike:
         """Standardised values lose nothing of use in float32, and a pass reads half the memory."""
@@ -84,6 +79,15 @@ def _passes(X: Matrix, planes: int, form: str) -> int:
     affordable = min(_MOST_VISITS / rows, _MOST_PRODUCTS / products)
     wanted = max(PASSES, _FEWEST_VISITS / rows)
     return steps * int(np.clip(affordable, FEWEST_PASSES, wanted))
+
+
+def _margin(X: Matrix, options: Options, steps: float) -> float:
+    # A short run could not reach the full margin.
+    steps = max(1.0, steps * min(1.0, (options.max_iter or PASSES) / PASSES))
+    margin = steps * options.eta0 * (_squared_norm(X, options) + options.fit_intercept)
+    if not np.isfinite(margin):
+        raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")
+    return float(f"{margin:.2g}")  # so that it prints as it is, and is the same on every machine
 
 
 def _squared_norm(X: Matrix, options: Options) -> float:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix, vstack
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, normalize
 
 from novikoff.data.recipe import words
 from novikoff.data.recipe.dates import to_days
@@ -58,6 +58,8 @@ def test_text_is_tf_idf_of_words_and_pairs(table):
         tokenizer=words.words_of, token_pattern=None, ngram_range=(1, 2), binary=True
     )
     expected = peer.fit_transform([text or "" for text in TEXTS])
+    halved = [0.5 if " " in term else 1 for term in peer.get_feature_names_out()]
+    expected = normalize(expected.multiply(halved))
     assert X.shape == expected.shape
     np.testing.assert_allclose((X @ X.T).toarray(), (expected @ expected.T).toarray())
 
@@ -73,7 +75,7 @@ def test_words_keep_their_vowel_signs():
 
 def test_hashes_stay_as_saved_models_know_them(table):
     (part,) = TableRecipe.learn(table(t=["good food"]), {"t": "text"}).words
-    assert part.hashes.tolist() == [2626303, 13107886, 15278040]
+    assert part.hashes.tolist() == [1313151, 6553943, 16027628]
 
 
 def test_a_long_text_column_is_learned_from_an_even_sample(table, monkeypatch):

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_matrix
+import scipy  # which loads scipy.sparse only when it is used
 
-from novikoff.data.recipe.base import Note, are_texts, require
+from novikoff.data.recipe.base import Matrix, Note, are_texts, require
 from novikoff.data.recipe.spelling import commonest_first, distinct, key_of, one_spelling_each
 from novikoff.data.table import Table
 
@@ -42,7 +42,7 @@ class Categories:
         feature = {key: j for j, key in enumerate(self.levels)}
         return [feature.get(key_of(text), -1) for text in texts]
 
-    def encode(self, table: Table, note: Note) -> csr_matrix:
+    def encode(self, table: Table, note: Note) -> Matrix:
         texts, rows = distinct(table[self.column])
         features = np.array(self.features_of(texts), np.int32)[rows]
         seen = features >= 0
@@ -51,4 +51,6 @@ class Categories:
                 f"Column {self.column!r} has categories unseen in training. They count for nothing."
             )
         ends = np.concatenate([[0], np.cumsum(seen)])
-        return csr_matrix((np.ones(ends[-1]), features[seen], ends), shape=(len(table), self.width))
+        return scipy.sparse.csr_matrix(
+            (np.ones(ends[-1]), features[seen], ends), shape=(len(table), self.width)
+        )

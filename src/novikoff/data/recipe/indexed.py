@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import DTypeLike, NDArray
-from scipy.sparse import csr_matrix
 
 from novikoff.data.recipe.base import (
     Floats,
@@ -86,19 +86,21 @@ class IndexedRecipe(Recipe):
         return f"LIBSVM indices {self.indices[0]} to {self.indices[-1]}"
 
 
-def _select(table: SparseTable, indices: NDArray[np.int32]) -> csr_matrix:
+def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
     """The columns with these indices. The values are shared with the table where all are kept."""
     X, first, last = table.X, int(indices[0]), int(indices[-1])
     shape = (len(table), len(indices))
     if last - first + 1 == len(indices) and first <= table.index_base and X.shape[1] <= last + 1:
-        return csr_matrix((X.data, X.indices - first if first else X.indices, X.indptr), shape)
+        return scipy.sparse.csr_matrix(
+            (X.data, X.indices - first if first else X.indices, X.indptr), shape
+        )
     places = np.searchsorted(indices, X.indices).clip(max=len(indices) - 1)
     kept = indices[places] == X.indices
     ends = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
-    return csr_matrix((X.data[kept], places[kept], ends), shape)
+    return scipy.sparse.csr_matrix((X.data[kept], places[kept], ends), shape)
 
 
-def _typical_sizes(X: csr_matrix) -> Floats:
+def _typical_sizes(X: Matrix) -> Floats:
     """The mean size of each column's stored values. Unlike centring, dividing keeps the zeros."""
     counts = np.bincount(X.indices, minlength=X.shape[1])
     sizes = np.bincount(X.indices, np.abs(X.data) / counts[X.indices], X.shape[1])

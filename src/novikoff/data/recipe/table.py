@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_matrix, hstack
 
 from novikoff.data.recipe import kinds
 from novikoff.data.recipe.base import (
@@ -101,8 +101,8 @@ class TableRecipe(Recipe):
             return self.numbers.encode(table, dtype)
         parts = [part.encode(table, note) for part in self.sparse_parts]
         if self.numbers.columns:
-            parts.insert(0, csr_matrix(self.numbers.encode(table, np.float64)))
-        return hstack(parts, "csr") if len(parts) > 1 else parts[0]
+            parts.insert(0, scipy.sparse.csr_matrix(self.numbers.encode(table, np.float64)))
+        return scipy.sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
 
     def scaling(self) -> tuple[Floats, Floats]:
         rest = (0, self.width - len(self.numbers.columns))

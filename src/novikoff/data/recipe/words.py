@@ -12,10 +12,18 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix, vstack
 
-from novikoff.data.recipe.base import Floats, Note, are_finite, are_rising, are_texts, require
+from novikoff.data.recipe.base import (
+    Floats,
+    Matrix,
+    Note,
+    are_finite,
+    are_rising,
+    are_texts,
+    require,
+)
 from novikoff.data.recipe.spelling import spelled
 from novikoff.data.table import Column, Table, is_text
 
@@ -26,6 +34,8 @@ _SIGNS = "!-/:-@\\[-`{-~\xa1-\xbf\u060c\u061f\u0964\u0965\u2000-\u2bff\U0001f000
 _WORD = re.compile(rf"[^\s{_SIGNS}{UNSPACED}]+|\S")
 
 _BITS = 24  # of a hash. Only the hashes that occur in training become features.
+_PAIR = 2 ** (_BITS - 1)  # the bit that marks the hash of a pair
+_PAIR_WEIGHT = 0.5  # pairs are rarer than words, and would drown them
 _MOST_FEATURES = 2**18
 _MOST_NAMES = 2**16
 _SAMPLE_CHARACTERS = 2**24  # of a longer column, an even sample shows which terms are common
@@ -36,38 +46,28 @@ _BLOCK_CHARACTERS = 2**18
 class Words:
     column: str
     hashes: NDArray[np.int32]  # one for each feature
-    rarity: Floats  # inverse document frequency
+    rarity: Floats  # inverse document frequency, less for pairs
     terms: list[str]  # what each hash stands for; "" for a rare term, which is not stored
 
     def __post_init__(self) -> None:
         require(isinstance(self.column, str) and are_texts(self.terms), "words")
         require(are_rising(self.hashes, 2**_BITS) and len(self.hashes) == self.width, "words")
-        require(are_finite(self.rarity, self.width) and (self.rarity >= 1).all(), "words")
+        require(
+            are_finite(self.rarity, self.width) and (self.rarity >= _PAIR_WEIGHT).all(), "words"
+        )
 
     @classmethod
     def learn(cls, table: Table, column: str) -> "Words":
-        texts = _texts(table[column])
-        share = _SAMPLE_CHARACTERS / max(1, sum(map(len, texts)))
-        if share < 1:
-            texts = [
-                texts[i]
-                for i in np.linspace(0, len(texts) - 1, 1 + int(share * len(texts)), dtype=int)
-            ]
+        texts = _even_sample(_texts(table[column]))
         blocks = [_Terms(block) for block in _blocks(texts)]
-        in_rows = np.concatenate([block.by_row()[1] for block in blocks])
-        hashes, rows = np.unique(in_rows, return_counts=True)
+        hashes, rows = np.unique(np.hstack([b.by_row()[1] for b in blocks]), return_counts=True)
         common = np.argsort(-rows, kind="stable")[:_MOST_FEATURES]
         # A term of a single row may be a name or a telephone number: the model keeps only its hash.
-        unnamed = hashes[common[:_MOST_NAMES][rows[common[:_MOST_NAMES]] > 1]]
-        names: dict[int, str] = {}
-        for block in blocks:
-            names |= block.spell(unnamed)
-            unnamed = unnamed[~np.isin(unnamed, block.hashes, kind="table")]
+        names = _names_of(hashes[common[rows[common] > 1][:_MOST_NAMES]], blocks)
         common.sort()
-        rarity = 1 + np.log((1 + len(texts)) / (1 + rows[common]))
-        return cls(
-            column, hashes[common], rarity, [names.get(h, "") for h in hashes[common].tolist()]
-        )
+        hashes, rarity = hashes[common], 1 + np.log((1 + len(texts)) / (1 + rows[common]))
+        rarity[hashes >= _PAIR] *= _PAIR_WEIGHT
+        return cls(column, hashes, rarity, [names.get(code, "") for code in hashes.tolist()])
 
     @property
     def width(self) -> int:
@@ -77,17 +77,19 @@ class Words:
         pairs = zip(self.terms, self.hashes.tolist(), strict=True)
         return [f"{self.column}: {term or f'#{code:06x}'}" for term, code in pairs]
 
-    def encode(self, table: Table, note: Note) -> csr_matrix:
-        return vstack([self._encode(block) for block in _blocks(_texts(table[self.column]))], "csr")
+    def encode(self, table: Table, note: Note) -> Matrix:
+        return scipy.sparse.vstack(
+            [self._encode(block) for block in _blocks(_texts(table[self.column]))], "csr"
+        )
 
-    def _encode(self, texts: list[str]) -> csr_matrix:
+    def _encode(self, texts: list[str]) -> Matrix:
         rows, hashes = _Terms(texts).by_row()
         features = self._feature_from_one[hashes] - 1
         rows, features = rows[features >= 0], features[features >= 0]
         values = self.rarity[features]
         values /= np.sqrt(np.bincount(rows, values * values))[rows]  # each row has length 1
         ends = np.searchsorted(rows, np.arange(len(texts) + 1))
-        return csr_matrix((values, features, ends), shape=(len(texts), self.width))
+        return scipy.sparse.csr_matrix((values, features, ends), shape=(len(texts), self.width))
 
     @cached_property
     def _feature_from_one(self) -> NDArray[np.int32]:
@@ -110,7 +112,8 @@ class _Terms:
         self._pairs = np.flatnonzero(rows[:-1] == rows[1:])
         terms = np.concatenate([words, words[self._pairs] << 32 | words[self._pairs + 1]])
         # Multiplicative hashing (Knuth): the top bits depend on all bits of both words.
-        self.hashes = (terms * np.uint64(0x9E3779B97F4A7C15) >> (64 - _BITS)).astype(np.int32)
+        self.hashes = (terms * np.uint64(0x9E3779B97F4A7C15) >> (65 - _BITS)).astype(np.int32)
+        self.hashes[len(words) :] |= _PAIR
         self._rows = np.concatenate([rows, rows[self._pairs]])
 
     def by_row(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
@@ -119,9 +122,9 @@ class _Terms:
         keys = keys[np.diff(keys, prepend=-1) > 0]
         return keys >> _BITS, (keys & (2**_BITS - 1)).astype(np.int32)
 
-    def spell(self, wanted: NDArray[np.int32]) -> dict[int, str]:
-        """The terms behind those of the wanted hashes that occur here."""
-        places = np.flatnonzero(np.isin(self.hashes, wanted, kind="table"))
+    def spell(self, wanted: NDArray[np.bool_]) -> dict[int, str]:
+        """The terms behind the hashes here that the mask marks as wanted."""
+        places = np.flatnonzero(wanted[self.hashes])
         found, first = np.unique(self.hashes[places], return_index=True)
         words = list(chain(*map(words_of, self._texts))) if len(found) else []
 
@@ -140,6 +143,22 @@ def words_of(text: str) -> list[str]:
     ['call', 'now', ':', '好', '吃', '!']
     """
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _names_of(hashes: NDArray[np.int32], blocks: list[_Terms]) -> dict[int, str]:
+    names: dict[int, str] = {}
+    unnamed = np.zeros(2**_BITS, bool)
+    unnamed[hashes] = True
+    for block in blocks:
+        names |= block.spell(unnamed)
+        unnamed[block.hashes] = False
+    return names
+
+
+def _even_sample(texts: list[str]) -> list[str]:
+    share = _SAMPLE_CHARACTERS / max(1, sum(map(len, texts)))
+    count = min(len(texts), 1 + int(share * len(texts)))
+    return [texts[i * len(texts) // count] for i in range(count)]
 
 
 def _texts(column: Column) -> list[str]:
