@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from novikoff.data.recipe.base import Recipe, listed
 from novikoff.data.recipe.choices import ColumnName, find_column, match_column
 from novikoff.data.recipe.table import TableRecipe
@@ -35,6 +37,8 @@ class Input:
         self._text = recipe.text_columns if isinstance(recipe, TableRecipe) else []
         self._known_as = _match(needed, source, layout.names if layout else [])
         self.names = [self._known_as.get(name, name) for name in source.names]
+        # Centred features are dense, even where the file is sparse.
+        self._row_cells = max(1, len(self.names), int(np.count_nonzero(recipe.scaling()[0])))
 
     def find_label(self, target: ColumnName | None) -> str | None:
         """The label's column; None for LIBSVM, where it is always there."""
@@ -54,7 +58,7 @@ class Input:
     def blocks(self, as_written: Sequence[str] = ()) -> Iterator[Table | SparseTable]:
         wanted = {*self._text, *as_written}
         text = [name for name in self._source.names if self._known_as.get(name, name) in wanted]
-        rows = min(_BLOCK_ROWS, _BLOCK_CELLS // max(1, len(self.names)))
+        rows = max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // self._row_cells))
         for block in self._source.blocks(rows, text):
             if isinstance(block, Table):
                 columns = dict(zip(self.names, block.columns.values(), strict=True))
