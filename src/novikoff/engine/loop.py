@@ -1,5 +1,6 @@
 """The perceptron's loop. Every form runs through `sweep`."""
 
+import math
 from typing import Any, NamedTuple
 
 from numpy import ndarray
@@ -180,10 +181,17 @@ def count_mistakes(
 
 @compiled
 def classify(
-    rows: Rows, weights: Weights, start: int, stop: int, classes: ndarray, all_scores: ndarray
+    rows: Rows,
+    weights: Weights,
+    start: int,
+    stop: int,
+    exact: bool,
+    classes: ndarray,
+    all_scores: ndarray,
 ) -> int:
     """Fill `classes` and, unless it is empty, `all_scores`. Returns the row it stopped at."""
     unit, reach = rows.rounding_bound(weights)
+    unit = math.inf if exact else unit
     for i in range(start, stop):
         visit = Visit(None, start, i, stop)
         classes[i], _, scores = judge(Prediction(0.0), rows, visit, 0, weights, unit, reach, None)

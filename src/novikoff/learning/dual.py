@@ -33,7 +33,9 @@ class GramCache:
         if self.slots[row] < 0:
             slot, one = self.fetched % len(self.table), slice(row, row + 1)
             self.slots[self.slots == slot] = -1
-            self.table[slot] = self.kernel.scores(self.X, self.X[one], self.ids[one], np.ones((1, 1)))
+            self.table[slot] = self.kernel.scores(
+                self.X, self.X[one], self.ids[one], np.ones((1, 1))
+            )
             self.slots[row], self.fetched = slot, self.fetched + 1
 
 
@@ -167,14 +169,8 @@ class Dual(Learner):
         return block.coef[:, -m:], block_lag.coef
 
     def _linear_planes(self) -> Planes:
-        kept = self.kept()
-        return Planes.of((self.support.rows.T @ kept.coef.T).T, kept.b)
-
-    def alphas(self) -> np.ndarray:
-        """The kept alpha of each plane and each row seen."""
-        alphas = np.zeros((self.n_planes, self.support.seen))
-        alphas[:, self.support.ids] = np.abs(self.kept().coef)
-        return alphas
+        columns = self.support.rows.T
+        return self.kept(lambda planes: Planes.of((columns @ planes.coef.T).T, planes.b))
 
 
 class _Moves:

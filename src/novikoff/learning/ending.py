@@ -16,7 +16,7 @@ FEWEST_PASSES = 10
 _WORK = 3 * 10**8  # in the units of `matrix.visit_work`
 _PYTHON_STEP = 10**5  # the work of a step that Python takes
 _PASSES_BEFORE_ASKING = 1000
-_EFFORT = 0.01  # of what `certify` would spend if asked directly
+_EFFORT = 0.01  # `certify` then gives up after some 20 ms
 _LONG_DUAL_ROWS = 3000  # with more, the kernel values alone use up the work
 _SAMPLE_ROWS = 64
 _PAIR_ROWS = 5000
@@ -44,7 +44,11 @@ def default_passes(X: Matrix, planes: int, options: Options) -> tuple[int, int]:
 
 
 def cheap_certificate(
-    X: Matrix, positive: np.ndarray, rows: np.ndarray | None, fit_intercept: bool
+    X: Matrix,
+    positive: np.ndarray,
+    rows: np.ndarray | None,
+    fit_intercept: bool,
+    effort: float = _EFFORT,
 ) -> "Certificate | None":
     """The certificate for these rows (None: all), if one can be had for little work."""
     from novikoff.theory import Undecided, certify
@@ -54,7 +58,7 @@ def cheap_certificate(
     if positive.all() or not positive.any():
         return None
     try:
-        certificate = certify(X, positive, fit_intercept=fit_intercept, effort=_EFFORT)
+        certificate = certify(X, positive, fit_intercept=fit_intercept, effort=effort)
     except Undecided:
         return None
     if rows is None or certificate.rows is None:

@@ -14,7 +14,14 @@ from novikoff.errors import DataError, ModelError, UsageError
 from novikoff.learning import ending
 from novikoff.learning.kernels import Kernel
 from novikoff.learning.loop import NO_CAP, Tally
-from novikoff.learning.matrix import Matrix, fault_in, is_sparse, prepared, require_finite
+from novikoff.learning.matrix import (
+    Matrix,
+    fault_in,
+    is_sparse,
+    prepared,
+    read_only,
+    require_finite,
+)
 from novikoff.learning.options import Options
 from novikoff.learning.planes import Planes
 from novikoff.learning.snapshot import Snapshot
@@ -98,13 +105,15 @@ class Learner(ABC):
         """Whether `hyperplanes` are what predicts."""
         return self.options.kernel == "linear" and self.votes is None
 
-    def start_from(self, coef: np.ndarray | None, intercept: np.ndarray | None) -> None:
-        """Begin with these weights in place of zeros."""
+    def start_from(self, coef: Any, intercept: Any) -> None:
+        """Begin with these weights in place of zeros. None leaves that part as it is."""
+        if coef is not None and self.options.form == "dual":
+            raise UsageError("The dual form has no weights for columns, so it takes no coef_init.")
         for planes in (self.weights, self.pocket, self.votes and self.votes.start):
             if planes and coef is not None:
-                planes.coef[:] = coef
+                planes.coef[:] = _shaped("coef_init", coef, planes.coef.shape)
             if planes and intercept is not None:
-                planes.b[:] = intercept
+                planes.b[:] = _shaped("intercept_init", intercept, planes.b.shape)
 
     def fit(
         self,
@@ -120,7 +129,7 @@ class Learner(ABC):
         passes, if that is given.
         """
         options, tally, X = self.options, self.tally, self._checked(X)
-        task, done = self._task(X, labels, row_weights), self.passes
+        task, done = self.task(X, labels, row_weights), self.passes
         if options.seeks_mistakes or options.max_updates:
             require_finite(X)
         tally.update_cap = min(NO_CAP, tally.updates + (options.max_updates or NO_CAP))
@@ -159,7 +168,7 @@ class Learner(ABC):
         if self.pocket or options.kernel == "precomputed":
             needy = "keep='pocket'" if self.pocket else "A precomputed kernel"
             raise UsageError(f"{needy} needs all rows at once. Call fit, not partial_fit.")
-        task = self._task(X, labels, row_weights)
+        task = self.task(X, labels, row_weights)
         if options.max_updates:
             require_finite(X)
         before, tally = vars(self).copy(), self.tally
@@ -224,7 +233,7 @@ class Learner(ABC):
             raise DataError(f"X has {X.shape[1]} columns, but the model has {self.n_features}.")
         return X
 
-    def _task(self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None) -> Task:
+    def task(self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None) -> Task:
         n, labels = X.shape[0], np.require(labels, np.int32, "CW")
         if n == 0 or labels.shape != (n,) or labels.view(np.uint32).max() >= self.n_classes:
             raise DataError(f"Training needs rows, and a class from {self.n_classes} for each.")
@@ -234,18 +243,19 @@ class Learner(ABC):
             raise DataError(f"There are {n} rows, but the weights have shape {row_weights.shape}.")
         return Task(labels, row_weights, self.options.eta0, float(self.options.fit_intercept))
 
-    def kept(self) -> Planes:
-        """The weights that `keep` chooses. For "voted", which has no one set, their average."""
+    def kept(self, view: Callable[[Planes], Planes] = lambda planes: planes) -> Planes:
+        """The weights that `keep` chooses. For "voted", which has no one set, their average.
+
+        `view` is a linear map. It is applied before the one division, so integers stay exact.
+        """
         keep, visits = self.options.keep, self.tally.visits
-        if self.pocket:
-            return self.pocket
         if not self.lag or not visits or (keep == "auto" and self.stop_reason == "converged"):
-            return self.weights
+            return view(self.pocket or self.weights)
         # A step taken after t visits is part of the weights for all the others.
-        mean = self.weights.copy()
-        for values, lag in ((mean.coef, self.lag.coef), (mean.b, self.lag.b)):
+        mean, lag = view(self.weights).copy(), view(self.lag)
+        for values, late in ((mean.coef, lag.coef), (mean.b, lag.b)):
             values *= visits
-            values -= lag
+            values -= late
             values /= visits
         return mean
 
@@ -266,6 +276,9 @@ class Learner(ABC):
         if self.options.kernel != "linear":
             raise ModelError("Only a linear kernel has a weight for each column.")
         return self._remembered("hyperplanes", lambda: self._linear_planes().frozen())
+
+    def intercepts(self) -> np.ndarray:
+        return self._remembered("intercepts", lambda: read_only(self.kept().b.copy()))
 
     def scores(self, X: Matrix) -> np.ndarray:
         """One score for each row, or with more than two classes one for each class."""
@@ -358,12 +371,21 @@ class Learner(ABC):
             if getattr(self, name):
                 setattr(self, name, Planes.restore(snapshot.part(name), self.n_planes, width))
         if self.votes:
-            self.votes = self.votes.restored(snapshot.part("votes"), self.support, self.tally.visits)
+            self.votes = self.votes.restored(
+                snapshot.part("votes"), self.support, self.tally.visits
+            )
         if "certificate" in snapshot.meta:
             self.certificate = ending.restore_certificate(snapshot.part("certificate"))
 
 
 _IN_ORDER = Options(order="cyclic")
+
+
+def _shaped(name: str, given: Any, shape: tuple[int, ...]) -> np.ndarray:
+    values = np.asarray(given, np.float64)
+    if values.shape not in (shape, shape[shape[0] == 1 :]) or not np.isfinite(values).all():
+        raise UsageError(f"{name} must be finite numbers of shape {shape}, not {values.shape}.")
+    return values + 0.0  # with no negative zeros, which dense and sparse rows would treat apart
 
 
 def _ignore(passes: float) -> None:

@@ -1,6 +1,6 @@
 """A set of hyperplanes, held as the compiled loops want them."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -61,21 +61,28 @@ class Planes:
     def arranged_for(self, X: Matrix) -> Self:
         """These planes, or a copy if X's storage wants the other layout."""
         by_feature = is_sparse(X) and len(self.b) > 1
-        if by_feature == self.by_feature and self.w.flags.writeable and self.b.flags.writeable:
-            return self
-        return self.of(self.coef, self.b, by_feature)
+        return self if by_feature == self.by_feature else self.of(self.coef, self.b, by_feature)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies are aligned and writable, also when they come from a memory map."""
+        return self.of, (self.coef, self.b, self.by_feature)
 
     def weights(self, sparse: bool = False) -> Weights:
         return Weights(self.w.reshape(-1, 1) if sparse and len(self.b) == 1 else self.w, self.b)
 
-    def apply(self, X: Matrix, with_scores: bool, n_jobs: int | None) -> tuple[np.ndarray, ...]:
-        """Each row's class and, if asked, its scores. The planes must be arranged for X."""
+    def apply(
+        self, X: Matrix, with_scores: bool, n_jobs: int | None, exact: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class and, if asked, its scores. The planes must be arranged for X.
+
+        The classes are always those of plain arithmetic; the scores only if `exact`.
+        """
         n, count, weights = X.shape[0], len(self.b), self.weights(is_sparse(X))
         classes = np.empty(n, np.int32)
         scores = np.empty((n, count)) if with_scores else _NO_SCORES
 
         def fill(start: int, stop: int) -> None:
-            row = classify(stored_rows(X, count), weights, start, stop, classes, scores)
+            row = classify(stored_rows(X, count), weights, start, stop, exact, classes, scores)
             if row < stop:
                 raise fault_in(X, row)
 

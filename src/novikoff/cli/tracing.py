@@ -1,0 +1,109 @@
+"""From a file to a trace, for the commands that show a run."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from novikoff.cli.console import note, progress_bar
+from novikoff.cli.options import panel
+from novikoff.errors import UsageError
+
+if TYPE_CHECKING:
+    from novikoff.model.examples import Examples
+    from novikoff.show.trace import Trace
+
+_run = panel("The run (as in the textbook unless given)")
+
+Positive = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="Set this class, as +1, against the rest.")
+]
+
+
+def run_options(
+    form: Annotated[
+        Literal["primal", "batch", "dual"] | None, _run("The form of the algorithm.")
+    ] = None,
+    order: Annotated[
+        str, _run("cyclic, first, random, shuffle, or rows such as 1,3,3.", metavar="ORDER")
+    ] = "cyclic",
+    eta0: Annotated[float, _run("The learning rate.", "--rate", metavar="X")] = 1.0,
+    margin: Annotated[float, _run("A row is a mistake if y f(x) <= X.", metavar="X", min=0)] = 0.0,
+    start: Annotated[
+        str | None, _run("The first weights, then b, such as 1,0,-2.", metavar="W,B")
+    ] = None,
+    fit_intercept: Annotated[bool, _run("Learn b.", "--intercept/--no-intercept")] = True,
+    max_iter: Annotated[
+        int | None, _run("At most N passes.", "--passes", metavar="N", min=1)
+    ] = None,
+    max_updates: Annotated[int | None, _run("At most N updates.", metavar="N", min=1)] = None,
+    random_state: Annotated[int, _run("For a random order.", "--seed", metavar="N", min=0)] = 0,
+    kernel: Annotated[Literal["linear", "poly", "rbf"] | None, _run("Implies --form dual.")] = None,
+    degree: Annotated[int | None, _run("Of poly.", metavar="N")] = None,
+    gamma: Annotated[float | None, _run("Of poly and rbf.", metavar="X")] = None,
+    coef0: Annotated[float | None, _run("Of poly.", metavar="X")] = None,
+) -> dict[str, Any]:
+    """Fields of `Options`, and `start`."""
+    form = form or ("dual" if kernel else "primal")
+    return {name: value for name, value in locals().items() if value is not None}
+
+
+def read(data: str, target: str | None, reading: Any, columns: Any) -> "Examples":
+    """The file's rows in their own units, with a word on how they were read."""
+    from novikoff.model.examples import read_examples
+
+    examples = read_examples(data, target, reading, columns)
+    note(f"Read {examples.found}")
+    for text in examples.notes:
+        note(f"Note: {text}")
+    return examples
+
+
+def two_sides(examples: "Examples", positive: str | None) -> tuple[int, list[str]]:
+    """The number of the class that is +1, and the names of the -1 and +1 sides."""
+    from novikoff.data.recipe.base import listed
+
+    classes = examples.classes
+    if positive is None and len(classes) > 2:
+        raise UsageError(f"Choose the class that is +1 with --positive: one of {listed(classes)}.")
+    chosen = 1 if positive is None else int(examples.labels.number([positive])[0])
+    if chosen < 0:
+        raise UsageError(f"--positive: there is no class {positive!r}. Try {listed(classes)}.")
+    return chosen, [classes[1 - chosen] if len(classes) == 2 else "the rest", classes[chosen]]
+
+
+def traced(examples: "Examples", positive: str | None, run: dict[str, Any]) -> "Trace":
+    from novikoff.learning import Options, new_learner
+    from novikoff.learning.ending import FEWEST_PASSES
+    from novikoff.model.model import naming_rows
+    from novikoff.show.trace import Trace
+
+    (chosen, sides), X, run = two_sides(examples, positive), examples.X, dict(run)
+    start = _numbers("--start", run.pop("start"), float) if "start" in run else None
+    if not run["order"].isalpha():
+        run["order"] = _listed_rows(examples, run["order"])
+    learner = new_learner(Options(**run, keep="last", record=True), X.shape[1], 2)
+    if start:
+        if len(start) != X.shape[1] + 1 or run["form"] == "dual":
+            raise UsageError(f"--start takes {X.shape[1]} weights, then b, and not the dual form.")
+        learner.start_from(start[:-1], start[-1])
+    with naming_rows(examples.table), progress_bar("Training") as bar:
+        progress = bar and (lambda done, planned: bar("Training", done, planned))
+        labels = examples.y == chosen
+        trace = Trace(learner, X, labels, None, sides, examples.features, progress, FEWEST_PASSES)
+    trace.row_numbers = examples.rows + 1
+    return trace
+
+
+def _listed_rows(examples: "Examples", text: str) -> list[int]:
+    positions = {row + 1: position for position, row in enumerate(examples.rows.tolist())}
+    try:
+        return [positions[row] for row in _numbers("--order", text, int)]
+    except KeyError as error:
+        raise UsageError(f"--order: no row {error} has a label. Rows count from 1.") from None
+
+
+def _numbers(option: str, text: str, kind: type) -> list[Any]:
+    try:
+        return [kind(part) for part in text.split(",")]
+    except ValueError:
+        raise UsageError(f"{option} takes numbers with commas between, not {text!r}.") from None

@@ -1,0 +1,279 @@
+"""What the three estimators share."""
+
+import copy
+import warnings
+from collections.abc import Callable
+from functools import cache, wraps
+from numbers import Integral
+from operator import attrgetter, is_
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import validate_data
+
+from novikoff.errors import DataError, ModelError
+from novikoff.estimators import inputs, stored
+from novikoff.learning import Learner, Options, Snapshot, new_learner, restore_learner
+from novikoff.learning.classes import find_classes
+from novikoff.learning.learner import Progress
+from novikoff.learning.matrix import STORED_TYPES, Matrix
+
+if TYPE_CHECKING:
+    from novikoff.theory import Certificate
+
+_NOT_OPTIONS = ("class_weight", "warm_start", "verbose")
+
+
+def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
+    """After an error or Ctrl-C, the estimator is as it was."""
+
+    @wraps(method)
+    def guarded(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return method(self, *arguments, **keywords)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return guarded
+
+
+@cache
+def _option_names(estimator: type[BaseEstimator]) -> tuple[list[str], attrgetter]:
+    names = [name for name in estimator().get_params() if name not in _NOT_OPTIONS]
+    return names, attrgetter(*names)
+
+
+class BasePerceptron(ClassifierMixin, BaseEstimator):
+    _form: ClassVar[str]
+    _learner: Learner
+    _given: tuple[Any, ...] = ()  # the parameters from which the learner's options were made
+    class_weight: Any
+    warm_start: bool
+    verbose: int
+
+    def _store(self, parameters: dict[str, Any]) -> None:
+        """Keep the constructor's parameters as given: scikit-learn checks them only in `fit`."""
+        vars(self).update(parameters)
+        del vars(self)["self"]
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        coef_init: Any = None,
+        intercept_init: Any = None,
+    ) -> Self:
+        """Train until a pass is clean or a limit is reached. `stop_reason_` says which.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_samples, n_features)
+        y : array of shape (n_samples,)
+        sample_weight : array of shape (n_samples,), optional
+            Scales each row's step. Rows of weight 0 are ignored.
+        coef_init, intercept_init : arrays shaped as `coef_` and `intercept_`, optional
+            The weights to start from, in place of zeros or of a warm start.
+        """
+        self._fit(X, y, sample_weight, coef_init, intercept_init)
+        if not self.converged_ and self._learner.options.keep in ("auto", "last"):
+            from novikoff.estimators.advice import why_not_converged
+
+            warnings.warn(why_not_converged(self._learner), ConvergenceWarning, stacklevel=2)
+        return self
+
+    @_all_or_nothing
+    def _fit(self, X: Any, y: Any, sample_weight: Any, coef: Any, intercept: Any) -> None:
+        warm = self.warm_start and self.__sklearn_is_fitted__() and coef is intercept is None
+        X = self._matrix(X, reset=not warm)
+        labels = self._take_labels(inputs.as_labels(y, X.shape[0]), None, fresh=not warm)
+        if len(self.classes_) < 2:
+            raise DataError(f"y has only one class, {self.classes_[0]}. A classifier needs two.")
+        weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, True)
+        learner = self._learner = copy.deepcopy(self._learner) if warm else self._learner
+        learner.start_from(coef, intercept)
+        vars(self).pop("trace_", None)
+        if learner.options.record:
+            from novikoff.show.trace import Trace
+
+            names = getattr(self, "feature_names_in_", None)
+            self.trace_ = Trace(learner, X, labels, weights, self.classes_, names, self._progress())
+        else:
+            learner.fit(X, labels, weights, self._progress())
+
+    @_all_or_nothing
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Visit the rows once, in the order given.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`.
+        classes : array, optional
+            Every class that will ever appear. Without it, new classes may appear in any call.
+        """
+        fresh = not self.__sklearn_is_fitted__()
+        X = self._matrix(X, reset=fresh)
+        labels = self._take_labels(inputs.as_labels(y, X.shape[0]), classes, fresh)
+        weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, False)
+        self._learner.partial_fit(X, labels, weights)
+        vars(self).pop("trace_", None)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Each row's score: shape (n_samples,) for two classes, else (n_samples, n_classes)."""
+        return self._fitted().scores(self._matrix(X, reset=False))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's class. Of two classes, the later one if the score is above 0."""
+        numbers = self._fitted().predict(self._matrix(X, reset=False))
+        return self.classes_.take(numbers)
+
+    def _matrix(self, X: Any, reset: bool) -> Matrix:
+        # scikit-learn's checks take far longer than learning from a row does. The loop itself
+        # finds values that are not finite.
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in STORED_TYPES
+        if plain and "feature_names_in_" not in vars(self):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == self.n_features_in_:
+                return X
+        formats = ["csr", "csc", "bsr", "coo"]  # `learning` checks these before it converts them
+        return validate_data(
+            self, X, reset=reset, accept_sparse=formats, dtype=STORED_TYPES, ensure_all_finite=False
+        )
+
+    def _take_labels(self, y: np.ndarray, declared: Any, fresh: bool) -> np.ndarray:
+        """Return y as class numbers, and make the learner ready for them and for the options."""
+        known = None if fresh else self.classes_
+        self._closed: bool = not fresh and self._closed
+        if declared is not None and not (self._closed and np.array_equal(declared, known)):
+            declared = find_classes(np.asarray(declared).ravel())[0]
+            merged = declared if known is None else find_classes(declared, known)[0]
+            if len(merged) > len(declared) or (self._closed and len(merged) > len(self.classes_)):
+                raise DataError(f"classes={declared} differs from the earlier classes, {known}.")
+            known, self._closed = declared, True
+        classes, labels = find_classes(y, known)
+        if self._closed and classes is not known:
+            raise DataError(
+                f"The label {np.setdiff1d(classes, known).tolist()[0]!r} is not among the classes "
+                f"given, {known}. Add it to them, or leave `classes` out to let the model grow."
+            )
+
+        names, parameters = _option_names(type(self))
+        given = parameters(self)
+        if fresh:
+            self._learner = new_learner(self._options(names), self.n_features_in_, len(classes))
+        else:
+            if not (self._given and all(map(is_, given, self._given))):
+                self._learner = self._learner.with_options(self._options(names))
+            if len(classes) > len(self.classes_):
+                places = np.searchsorted(classes, self.classes_)
+                self._learner = self._learner.with_classes(places, len(classes))
+        self._given, self.classes_ = given, classes
+        return labels
+
+    def _options(self, names: list[str]) -> Options:
+        chosen = {name: getattr(self, name) for name in names}
+        if not isinstance(seed := chosen.get("random_state", 0), Integral):
+            chosen["random_state"] = check_random_state(seed).randint(2**31 - 1)
+        return Options(form=self._form, **chosen)
+
+    def _progress(self) -> Progress | None:
+        if not self.verbose:
+            return None
+        learner, shown = self._learner, self._learner.passes
+
+        def show_new_passes(*_: float) -> None:
+            nonlocal shown
+            for mistakes in learner.mistakes[shown:]:
+                shown += 1
+                print(f"Pass {shown}: {mistakes} mistake{'s' * (mistakes != 1)}")
+
+        return show_new_passes
+
+    def _fitted(self) -> Learner:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self._learner
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_learner" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """The kept weights, read-only: shape (1, n_features), or (n_classes, n_features)."""
+        if self._fitted().options.kernel != "linear":
+            raise AttributeError("Only a linear kernel has coef_. See alpha_.")
+        return self._learner.hyperplanes()[0]
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        """The kept intercepts, read-only: shape (1,), or (n_classes,)."""
+        return self._fitted().intercepts()
+
+    @property
+    def n_iter_(self) -> int:
+        """The passes made, a clean one included."""
+        return self._fitted().passes
+
+    @property
+    def n_updates_(self) -> int:
+        return self._fitted().updates
+
+    @property
+    def mistakes_(self) -> list[int]:
+        """The mistakes corrected in each pass."""
+        return self._fitted().mistakes.copy()
+
+    @property
+    def stop_reason_(self) -> str:
+        """One of "converged", "not_separable", "max_iter" and "max_updates"."""
+        return self._fitted().stop_reason
+
+    @property
+    def converged_(self) -> bool:
+        return self.stop_reason_ == "converged"
+
+    @property
+    def certificate_(self) -> "Certificate | None":
+        """The proof that the fit asked for, if it did."""
+        return self._fitted().certificate
+
+    def snapshot(self) -> Snapshot:
+        """The state that `novikoff.save` writes."""
+        learner, names = self._fitted(), getattr(self, "feature_names_in_", None)
+        snapshot = Snapshot({}, {})
+        snapshot.put("learner", learner.snapshot())
+        snapshot.meta.update(
+            parameters=stored.pack_parameters(self.get_params(), learner.options.random_state),
+            classes=stored.pack_classes(self.classes_),
+            closed=self._closed,
+            feature_names=None if names is None else names.tolist(),
+        )
+        return snapshot
+
+    @classmethod
+    def restore(cls, snapshot: Snapshot) -> Self:
+        """The estimator that gave this snapshot."""
+        meta, learner = snapshot.meta, restore_learner(snapshot.part("learner"))
+        estimator = cls(**stored.unpack_parameters(meta["parameters"]))
+        estimator._learner, estimator._closed = learner, bool(meta["closed"])
+        estimator.classes_ = stored.unpack_classes(meta["classes"])
+        estimator.n_features_in_ = learner.n_features
+        if meta["feature_names"] is not None:
+            names = np.array(meta["feature_names"], object).reshape(learner.n_features)
+            estimator.feature_names_in_ = names
+        if learner.options.form != cls._form or learner.n_classes != len(estimator.classes_):
+            raise ModelError("The weights do not match the classes or the form.")
+        return estimator

@@ -1,0 +1,109 @@
+"""`partial_fit` and `warm_start`."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+from novikoff import BatchPerceptron, DataError, DualPerceptron, Perceptron, UsageError, load, save
+from tests.samples import TEXTBOOK, labelled, noisy, plane
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.mark.parametrize("rows", [[slice(3)], [slice(0, 1), slice(1, 2), slice(2, 3)]])
+def test_twenty_calls_are_twenty_passes(rows):
+    (X, y), model = TEXTBOOK, Perceptron(keep="averaged")
+    for part in rows * 20:
+        model.partial_fit(X[part], y[part])
+    assert plane(model) == [73 / 60, 73 / 60, -149 / 60]
+
+
+@pytest.mark.parametrize("form", [Perceptron, BatchPerceptron, DualPerceptron])
+@pytest.mark.parametrize("multiclass", ["joint", "ovr"])
+@pytest.mark.parametrize("arrival", ["abcd", "dcba", "cadb"])
+def test_the_model_grows_with_new_classes(form, multiclass, arrival):
+    places = dict(zip("abcd", np.eye(4), strict=True))
+    model = form(multiclass=multiclass, keep="last")
+    for count in range(1, 5):
+        seen = list(arrival[:count])
+        X = np.array([places[label] for label in seen])
+        for _ in range(30):
+            model.partial_fit(X, seen)
+        assert model.classes_.tolist() == sorted(seen)
+        assert model.predict(X).tolist() == seen
+
+
+@pytest.mark.parametrize("keep", ["last", "averaged", "voted"])
+def test_growing_keeps_what_was_learned(keep):
+    X, y = noisy(200, 4)
+    model = Perceptron(keep=keep, multiclass="ovr").partial_fit(X, 2 * y)
+    before = model.decision_function(X)
+    model.partial_fit(X[:1], [1], sample_weight=[0])
+    assert_allclose(model.decision_function(X)[:, 2], before, atol=0.1)
+    assert_allclose(model.decision_function(X)[:, 0], -before, atol=0.1)
+
+
+@pytest.mark.parametrize("form", [Perceptron, BatchPerceptron, DualPerceptron])
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        ([[1, 0, 0], [2, 0, 0]], ["a", "c"], "'c' is not among the classes"),
+        ([[-9, 0, 0], [0, np.nan, 0]], ["b", "a"], "Row 1 has NaN in column 1"),
+        ([[-1e308, 0, 0], [-1e308, 0, 0]], ["b", "b"], "overflow"),
+        ([[1, 0]], ["a"], "features"),
+        ([[1, 0, 0]], [1], "mix text and numbers"),
+    ],
+)
+def test_a_refused_call_changes_nothing(form, store, X, y, message):
+    model = form().partial_fit(np.eye(3)[:2], ["b", "a"], classes=["a", "b"])
+    before = model.snapshot()
+    before = pickle.loads(pickle.dumps(before))
+    with pytest.raises(ValueError, match=message):
+        model.partial_fit(store(np.array(X, float)), y)
+    np.testing.assert_equal(model.snapshot(), before)
+
+
+def test_a_refused_call_adds_no_class():
+    model = Perceptron().partial_fit([[1.0]], ["a"])
+    with pytest.raises(DataError):
+        model.partial_fit([[np.inf]], ["b"])
+    assert model.classes_.tolist() == ["a"]
+
+
+def test_earlier_weights_are_not_changed_by_later_training():
+    model = Perceptron(keep="last").partial_fit(*TEXTBOOK)
+    first = model.coef_
+    model.partial_fit(*TEXTBOOK)
+    assert (first.tolist(), model.coef_.tolist()) == ([[2, 2]], [[1, 1]])
+
+
+def test_what_needs_all_rows_is_refused():
+    for model in (Perceptron(keep="pocket"), Perceptron(class_weight="balanced")):
+        with pytest.raises(UsageError, match="needs all rows at once"):
+            model.partial_fit(*TEXTBOOK)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    ("form", "keep"),
+    [(form, keep) for form in (Perceptron, DualPerceptron) for keep in ("auto", "pocket", "voted")]
+    + [(BatchPerceptron, "averaged"), (BatchPerceptron, "pocket")],
+)
+def test_save_load_and_go_on_is_the_unbroken_run(form, keep, classes, tmp_path):
+    X, y = labelled(5, classes, rows=80, columns=4)
+    unbroken = form(keep=keep, max_iter=7).fit(X, y)
+    save(form(keep=keep, max_iter=3).fit(X, y), tmp_path / "half.nvk")
+    resumed = load(tmp_path / "half.nvk").set_params(warm_start=True, max_iter=4).fit(X, y)
+    assert resumed.mistakes_ == unbroken.mistakes_
+    assert (resumed.decision_function(X) == unbroken.decision_function(X)).all()
+
+
+def test_changed_parameters_take_effect_or_are_refused():
+    model = Perceptron(keep="last").partial_fit([[1.0]], [1], classes=[0, 1])
+    assert plane(model.set_params(eta0=5).partial_fit([[1.0]], [0])) == [-4, -4]
+    with pytest.raises(UsageError, match="keep cannot change"):
+        model.set_params(keep="averaged").partial_fit([[1.0]], [0])

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose
+from sklearn.exceptions import ConvergenceWarning
+
+from novikoff import BatchPerceptron, UsageError
+from tests import reference
+from tests.samples import TEXTBOOK, XOR, labelled, plane, seeds, storages
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+def test_textbook():
+    model = BatchPerceptron().fit(*TEXTBOOK)
+    assert (plane(model), model.n_updates_, model.converged_) == ([3, 1, -7], 12, True)
+
+
+@given(seeds, storages)
+def test_equals_the_reference(seed, store):
+    X, y = labelled(seed, columns=8)
+    history = reference.batch(X, y, 9)
+    kept = {
+        "last": history[-1],
+        "averaged": reference.averaged(history),
+        "pocket": reference.pocket(X, y, history),
+    }
+    for keep, (w, b) in kept.items():
+        assert plane(BatchPerceptron(keep=keep, max_iter=9).fit(store(X), y)) == [*w, b]
+
+
+@given(seeds, storages)
+def test_a_joint_step_sums_the_corrections(seed, store):
+    X, y = labelled(seed, 5)
+    rows, W = np.c_[X, np.ones(len(X))], np.zeros((5, X.shape[1] + 1))
+    for _ in range(4):
+        scores, true = rows @ W.T, np.eye(5)[y]
+        rivals = np.where(true, -np.inf, scores)
+        wrong = scores[true > 0] <= rivals.max(axis=1)
+        W += (true - np.eye(5)[rivals.argmax(axis=1)])[wrong].T @ rows[wrong]
+    model = BatchPerceptron(keep="last", max_iter=4).fit(store(X), y)
+    assert_allclose(np.c_[model.coef_, model.intercept_], W)
+
+
+def test_a_zero_gradient_is_not_convergence():
+    with pytest.warns(ConvergenceWarning):
+        model = BatchPerceptron().fit(*XOR)
+    assert (plane(model), model.stop_reason_) == ([0, 0, 0], "not_separable")
+
+
+def test_there_is_no_vote():
+    with pytest.raises(UsageError, match="keep"):
+        BatchPerceptron(keep="voted").fit(*TEXTBOOK)

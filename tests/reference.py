@@ -1,0 +1,95 @@
+"""Each algorithm as a few plain lines of Python. The fast code must agree with these."""
+
+from collections import namedtuple
+
+import numpy as np
+
+# `history` holds (w, b) after each visit, and `updated` the same after each update.
+Run = namedtuple("Run", "w b rows history updated")
+
+
+def dot(w, x):
+    total = 0.0
+    for weight, value in zip(w, x, strict=True):
+        total += float(weight) * float(value)
+    return total
+
+
+def primal(X, y, visits, eta=1.0, margin=0.0, weights=None, bias=1.0):
+    """Two classes, with y of +1 and -1. `visits` is any iterable of rows."""
+    w, b, rows, history, updated = np.zeros(X.shape[1]), 0.0, [], [], []
+    for i in visits:
+        rate = eta * (1.0 if weights is None else weights[i])
+        if y[i] * (dot(w, X[i]) + b) <= margin and rate:
+            w, b = w + rate * y[i] * X[i].astype(float), b + rate * y[i] * bias
+            rows.append(i)
+            updated.append((w, b))
+        history.append((w, b))
+    return Run(w, b, rows, history, updated)
+
+
+def cyclic(n, passes):
+    return list(range(n)) * passes
+
+
+def joint(X, labels, k, visits, margin=0.0):
+    W, b, rows, history, updated = np.zeros((k, X.shape[1])), np.zeros(k), [], [], []
+    for i in visits:
+        scores, true = [dot(W[c], X[i]) + b[c] for c in range(k)], labels[i]
+        rival = max((c for c in range(k) if c != true), key=scores.__getitem__)
+        if scores[true] - scores[rival] <= margin:
+            W, b = W.copy(), b.copy()
+            W[true], b[true] = W[true] + X[i], b[true] + 1
+            W[rival], b[rival] = W[rival] - X[i], b[rival] - 1
+            rows.append(i)
+            updated.append((W, b))
+        history.append((W, b))
+    return Run(W, b, rows, history, updated)
+
+
+def mistakes(X, y, w, b):
+    return [i for i in range(len(y)) if y[i] * (dot(w, X[i]) + b) <= 0]
+
+
+def first_mistake(X, y, updates):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(updates):
+        for i in mistakes(X, y, w, b)[:1]:
+            w, b = w + y[i] * X[i], b + y[i]
+    return w, b
+
+
+def batch(X, y, steps):
+    """The weights after each step."""
+    w, b, history = np.zeros(X.shape[1]), 0.0, []
+    for _ in range(steps):
+        wrong = mistakes(X, y, w, b)
+        w, b = w + y[wrong] @ X[wrong], b + y[wrong].sum()
+        history.append((w, b))
+    return history
+
+
+def dual(K, y, visits):
+    alpha, b = np.zeros(len(y)), 0.0
+    for i in visits:
+        if y[i] * (dot(alpha * y, K[i]) + b) <= 0:
+            alpha[i] += 1
+            b += y[i]
+    return alpha, b
+
+
+def averaged(history):
+    return tuple(np.mean(part, axis=0) for part in zip(*history, strict=True))
+
+
+def pocket(X, y, updated):
+    candidates = [(np.zeros(X.shape[1]), 0.0), *updated]
+    return min(candidates, key=lambda weights: len(mistakes(X, y, *weights)))
+
+
+def voted(history, X):
+    return np.mean([np.where(X @ w + b > 0, 1, -1) for w, b in history], axis=0)
+
+
+def voted_jointly(history, X):
+    return np.mean([np.eye(len(b))[(X @ W.T + b).argmax(axis=1)] for W, b in history], axis=0)
