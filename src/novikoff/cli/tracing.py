@@ -1,5 +1,6 @@
 """From a file to a trace, for the commands that show a run."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -87,7 +88,7 @@ def traced(examples: "Examples", positive: str | None, run: dict[str, Any]) -> "
             raise UsageError(f"--start takes {X.shape[1]} weights, then b, and not the dual form.")
         learner.start_from(start[:-1], start[-1])
     with naming_rows(examples.table), progress_bar("Training") as bar:
-        progress = bar and (lambda done, planned: bar("Training", done, planned))
+        progress = partial(bar, "Training") if bar else None
         labels = examples.y == chosen
         trace = Trace(learner, X, labels, None, sides, examples.features, progress, FEWEST_PASSES)
     trace.row_numbers = examples.rows + 1

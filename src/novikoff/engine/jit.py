@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import overload_method
+from numba.extending import intrinsic, overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record")
@@ -39,20 +39,30 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function))
 
 
+def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation that writes its own instructions. It is first given Numba's typing context."""
+    return cast(Callable[..., Any], intrinsic(generate))
+
+
 _METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
-def with_compiled_methods(cls: type[Record]) -> type[Record]:
-    """Let compiled code call the public methods of a NamedTuple.
+def with_compiled_methods(*mixins: type) -> Callable[[type[Record]], type[Record]]:
+    """Let compiled code call the public methods of a NamedTuple, and those of these mixins.
 
     The tuple's class picks the method while compiling, so the choice costs nothing later.
     """
-    for name, method in vars(cls).items():
-        if isinstance(method, FunctionType) and not name.startswith("_"):
-            if name not in _METHODS:
-                _declare_method(name, method)
-            _METHODS[name][cls] = method
-    return cls
+
+    def register(cls: type[Record]) -> type[Record]:
+        for source in (*mixins, cls):
+            for name, method in vars(source).items():
+                if isinstance(method, FunctionType) and not name.startswith("_"):
+                    if name not in _METHODS:
+                        _declare_method(name, method)
+                    _METHODS[name][cls] = method
+        return cls
+
+    return register
 
 
 def _declare_method(name: str, example: Callable[..., Any]) -> None:

@@ -35,69 +35,69 @@ class Visit(NamedTuple):
     stop: int
 
 
-@inlined
-def _row_at(order: Any, position: int) -> int:
-    return position if order is None else order[position]
+class _DenseRows:
+    def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+        add_scaled(w[plane], step, self.X[i])
+
+    def fetch_ahead(self: Any, visit: Visit) -> None:
+        d = self.X.shape[1]
+        if d * self.X.itemsize <= _BYTES_AHEAD:
+            first = np.int64(row_ahead(visit, self.ahead)) * d
+            _fetch(self.X, first, first + d)
+
+    def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
+        """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
+        # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
+        # covers the intercept, the difference of two scores, and the rounding of the bound itself.
+        unit = 8 * (self.X.shape[1] + 4) * 2.0**-52
+        largest = 1e-300
+        for plane in range(len(weights.b)):
+            w = weights.w[plane]
+            largest = max(largest, dots((w,), (w,))[0] + weights.b[plane] ** 2)
+        return unit, math.sqrt(largest)
+
+    def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
+        """Bring up to date any scores that were worked out ahead."""
 
 
-@inlined
-def row_ahead(visit: Visit, ahead: int) -> Any:
-    return np.uint32(_row_at(visit.order, min(visit.position + ahead, visit.stop - 1)))
+class _ExactRows:
+    """Storage whose exact scores are also its quickest."""
+
+    def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        return self.exact_scores(row_ahead(visit, 0), weights)
+
+    def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
+        return 1.0, 1.0
+
+    def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
+        pass
 
 
-@inlined
-def _exact(scores: Any) -> tuple[Any, float]:
-    finite = True
-    for plane in range(len(scores)):
-        finite &= abs(scores[plane]) < math.inf
-    return scores, 0.0 if finite else math.inf
+class _CsrRows:
+    def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+        for entry in _entries(self.indptr, i):
+            w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
+
+    def fetch_ahead(self: Any, visit: Visit) -> None:
+        prefetch(self.indptr, row_ahead(visit, _ROWS_AHEAD) * self.indptr.itemsize)
+        i = row_ahead(visit, _ROWS_AHEAD // 3)
+        start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
+        _fetch(self.data, start, stop)
+        _fetch(self.indices, start, stop)
 
 
-@inlined
-def _plain_dot(x: ndarray, w: ndarray) -> float:
-    total = 0.0
-    for j in range(len(x)):
-        total += w[j] * x[j]
-    return total
+class _GramRows:
+    def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
+        first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
+        if first_alpha:  # an average needs no scores, only alphas
+            add_scaled(w[plane], step, self.table[self.slots[i]])
+        w[plane, first_alpha + i] += step  # alpha_i += eta
+
+    def fetch_ahead(self: Any, visit: Visit) -> None:
+        pass
 
 
-@inlined
-def _fetch(array: ndarray, start: int, stop: int) -> None:
-    for byte in range(start * array.itemsize & -CACHE_LINE, stop * array.itemsize, CACHE_LINE):
-        prefetch(array, byte)
-
-
-def _dense_fetch_ahead(self: Any, visit: Visit) -> None:
-    d = self.X.shape[1]
-    if d * self.X.itemsize <= _BYTES_AHEAD:
-        first = np.int64(row_ahead(visit, self.ahead)) * d
-        _fetch(self.X, first, first + d)
-
-
-def _dense_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
-    add_scaled(w[plane], step, self.X[i])
-
-
-def _dense_rounding(self: Any, weights: Weights) -> tuple[float, float]:
-    # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
-    # covers the intercept, the difference of two scores, and the rounding of the bound itself.
-    unit = 8 * (self.X.shape[1] + 4) * 2.0**-52
-    largest = 1e-300
-    for plane in range(len(weights.b)):
-        w = weights.w[plane]
-        largest = max(largest, dots((w,), (w,))[0] + weights.b[plane] ** 2)
-    return unit, math.sqrt(largest)
-
-
-def _no_rounding(self: Any, weights: Weights) -> tuple[float, float]:
-    return 1.0, 1.0
-
-
-def _nothing_to_refresh(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
-    pass
-
-
-@with_compiled_methods
+@with_compiled_methods(_DenseRows)
 class Dense(NamedTuple):
     """A C-ordered array, against one plane."""
 
@@ -112,24 +112,8 @@ class Dense(NamedTuple):
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         return _exact((_plain_dot(self.X[i], weights.w[0]) + weights.b[0],))
 
-    add_row = _dense_add_row
-    fetch_ahead = _dense_fetch_ahead
-    rounding_bound = _dense_rounding
-    refresh_plane = _nothing_to_refresh
 
-
-@inlined
-def _tile_rows(X: ndarray, visit: Visit) -> Any:
-    back = (visit.position - visit.start) % TILE
-    return (
-        X[row_ahead(visit, -back)],
-        X[row_ahead(visit, 1 - back)],
-        X[row_ahead(visit, 2 - back)],
-        X[row_ahead(visit, 3 - back)],
-    )
-
-
-@with_compiled_methods
+@with_compiled_methods(_DenseRows)
 class Tiled(NamedTuple):
     """A C-ordered array, against many planes: four rows share each read of the weights."""
 
@@ -164,35 +148,8 @@ class Tiled(NamedTuple):
             for r in range(TILE):
                 self.scores[r, plane] = products[r] + weights.b[plane]
 
-    add_row = _dense_add_row
-    fetch_ahead = _dense_fetch_ahead
-    rounding_bound = _dense_rounding
 
-
-def _exact_is_quick(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
-    return self.exact_scores(row_ahead(visit, 0), weights)
-
-
-@inlined
-def _entries(indptr: ndarray, i: int) -> Any:
-    # Unsigned, so that the compiled code need not allow for negative indices.
-    return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
-
-
-def _csr_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
-    for entry in _entries(self.indptr, i):
-        w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
-
-
-def _csr_fetch_ahead(self: Any, visit: Visit) -> None:
-    prefetch(self.indptr, row_ahead(visit, _ROWS_AHEAD) * self.indptr.itemsize)
-    i = row_ahead(visit, _ROWS_AHEAD // 3)
-    start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
-    _fetch(self.data, start, stop)
-    _fetch(self.indices, start, stop)
-
-
-@with_compiled_methods
+@with_compiled_methods(_ExactRows, _CsrRows)
 class Csr(NamedTuple):
     """Compressed sparse rows with sorted, unsigned indices, against one plane."""
 
@@ -206,14 +163,8 @@ class Csr(NamedTuple):
             total += w[self.indices[entry]] * self.data[entry]
         return _exact((total + weights.b[0],))
 
-    quick_scores = _exact_is_quick
-    add_row = _csr_add_row
-    fetch_ahead = _csr_fetch_ahead
-    rounding_bound = _no_rounding
-    refresh_plane = _nothing_to_refresh
 
-
-@with_compiled_methods
+@with_compiled_methods(_ExactRows, _CsrRows)
 class CsrMany(NamedTuple):
     """The same against many planes. Vectors run across the planes, so the sums stay exact."""
 
@@ -230,25 +181,8 @@ class CsrMany(NamedTuple):
         add_scaled(self.scores, 1.0, weights.b)
         return _exact(self.scores[: len(weights.b)])
 
-    quick_scores = _exact_is_quick
-    add_row = _csr_add_row
-    fetch_ahead = _csr_fetch_ahead
-    rounding_bound = _no_rounding
-    refresh_plane = _nothing_to_refresh
 
-
-def _gram_add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
-    first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
-    if first_alpha:  # an average needs no scores, only alphas
-        add_scaled(w[plane], step, self.table[self.slots[i]])
-    w[plane, first_alpha + i] += step  # alpha_i += eta
-
-
-def _nothing_to_fetch(self: Any, visit: Visit) -> None:
-    pass
-
-
-@with_compiled_methods
+@with_compiled_methods(_ExactRows, _GramRows)
 class Gram(NamedTuple):
     """Rows known only by their kernel values: the dual form, with one plane.
 
@@ -262,14 +196,8 @@ class Gram(NamedTuple):
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         return _exact((weights.w[0, i] + weights.b[0],))
 
-    quick_scores = _exact_is_quick
-    add_row = _gram_add_row
-    fetch_ahead = _nothing_to_fetch
-    rounding_bound = _no_rounding
-    refresh_plane = _nothing_to_refresh
 
-
-@with_compiled_methods
+@with_compiled_methods(_ExactRows, _GramRows)
 class GramMany(NamedTuple):
     """The same with many planes."""
 
@@ -282,16 +210,59 @@ class GramMany(NamedTuple):
             self.scores[plane] = weights.w[plane, i] + weights.b[plane]
         return _exact(self.scores)
 
-    quick_scores = _exact_is_quick
-    add_row = _gram_add_row
-    fetch_ahead = _nothing_to_fetch
-    rounding_bound = _no_rounding
-    refresh_plane = _nothing_to_refresh
 
-
-Rows = Dense | Tiled | Csr | CsrMany | Gram | GramMany
+Rows = Any  # one of the six storages above; mypy cannot see their mixins' methods
 
 
 def rows_ahead(X: ndarray) -> int:
     """How many visits ahead to fetch a dense row, so that it arrives in time."""
     return max(1, min(2 * _ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize)))
+
+
+@inlined
+def row_ahead(visit: Visit, ahead: int) -> Any:
+    return np.uint32(_row_at(visit.order, min(visit.position + ahead, visit.stop - 1)))
+
+
+@inlined
+def _row_at(order: Any, position: int) -> int:
+    return position if order is None else order[position]
+
+
+@inlined
+def _tile_rows(X: ndarray, visit: Visit) -> Any:
+    back = (visit.position - visit.start) % TILE
+    return (
+        X[row_ahead(visit, -back)],
+        X[row_ahead(visit, 1 - back)],
+        X[row_ahead(visit, 2 - back)],
+        X[row_ahead(visit, 3 - back)],
+    )
+
+
+@inlined
+def _entries(indptr: ndarray, i: int) -> Any:
+    # Unsigned, so that the compiled code need not allow for negative indices.
+    return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
+
+
+@inlined
+def _plain_dot(x: ndarray, w: ndarray) -> float:
+    total = 0.0
+    for j in range(len(x)):
+        total += w[j] * x[j]
+    return total
+
+
+@inlined
+def _exact(scores: Any) -> tuple[Any, float]:
+    finite = True
+    for plane in range(len(scores)):
+        finite &= abs(scores[plane]) < math.inf
+    return scores, 0.0 if finite else math.inf
+
+
+@inlined
+def _fetch(array: ndarray, start: Any, stop: Any) -> None:
+    for byte in range(start * array.itemsize & -CACHE_LINE, stop * array.itemsize, CACHE_LINE):
+        prefetch(array, byte)

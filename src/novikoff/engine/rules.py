@@ -12,7 +12,7 @@ from numpy import ndarray
 from novikoff.engine.jit import inlined, with_compiled_methods
 
 
-@with_compiled_methods
+@with_compiled_methods()
 class OneVsRest(NamedTuple):
     """Plane p has class `first_class + p` on its positive side. Two classes need one plane."""
 
@@ -33,7 +33,7 @@ class OneVsRest(NamedTuple):
         return wrong_planes
 
 
-@with_compiled_methods
+@with_compiled_methods()
 class Joint(NamedTuple):
     """The true class must beat its best rival. If not, it moves up and the rival down."""
 
@@ -52,7 +52,7 @@ class Joint(NamedTuple):
         return wrong_planes // 2
 
 
-@with_compiled_methods
+@with_compiled_methods()
 class Prediction(NamedTuple):
     """Not for training: answers with the predicted class in place of a number of planes."""
 

@@ -10,7 +10,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from novikoff.engine.jit import vector_operation
 
 PADDING = 8  # `add_scaled` writes whole vectors, of at most this many values
 CACHE_LINE = 64
@@ -90,7 +91,7 @@ class _Emitter:
         return [self.builder.extract_element(vectors[at], _INT32(lane)) for at, lane in places]
 
 
-@intrinsic
+@vector_operation
 def dots(_: Any, lefts: Any, rights: Any) -> Any:
     """Each array in `lefts` dotted with each in `rights`, over the length of `lefts[0]`.
 
@@ -124,7 +125,7 @@ def dots(_: Any, lefts: Any, rights: Any) -> Any:
     return types.UniTuple(types.float64, count)(lefts, rights), emit
 
 
-@intrinsic
+@vector_operation
 def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
     """target += factor * source, rounded as plain arithmetic rounds it. `target` is padded."""
 
@@ -143,7 +144,7 @@ def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
     return types.void(target, types.float64, source), emit
 
 
-@intrinsic
+@vector_operation
 def prefetch(_: Any, array: Any, byte: Any) -> Any:
     """Start to fetch one byte of an array into the cache. Harmless past the array's end."""
 

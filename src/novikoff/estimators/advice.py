@@ -20,7 +20,7 @@ def why_not_converged(learner: Learner) -> str:
     if certificate:
         return (
             f"{stopped} The data is separable, but narrowly: Novikoff's bound is "
-            f"{whole_bound(certificate.mistake_bound)} updates. Scale the columns (StandardScaler), "
+            f"{whole_bound(certificate.mistake_bound)} updates. Scale the columns, "
             "raise max_iter, or use the hyperplane in certificate_.coef and certificate_.intercept."
         )
     limit = "max_updates" if learner.stop_reason == "max_updates" else "max_iter"

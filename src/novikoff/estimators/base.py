@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from numbers import Integral
 from operator import attrgetter, is_
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -32,7 +32,7 @@ def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(method)
     def guarded(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        before = vars(self).copy()
+        before = self.__dict__.copy()
         try:
             return method(self, *arguments, **keywords)
         except BaseException:
@@ -52,14 +52,15 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     _form: ClassVar[str]
     _learner: Learner
     _given: tuple[Any, ...] = ()  # the parameters from which the learner's options were made
+    classes_: np.ndarray
     class_weight: Any
     warm_start: bool
     verbose: int
 
     def _store(self, parameters: dict[str, Any]) -> None:
         """Keep the constructor's parameters as given: scikit-learn checks them only in `fit`."""
-        vars(self).update(parameters)
-        del vars(self)["self"]
+        self.__dict__.update(parameters)
+        del self.__dict__["self"]
 
     def fit(
         self,
@@ -97,7 +98,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, True)
         learner = self._learner = copy.deepcopy(self._learner) if warm else self._learner
         learner.start_from(coef, intercept)
-        vars(self).pop("trace_", None)
+        self.__dict__.pop("trace_", None)
         if learner.options.record:
             from novikoff.show.trace import Trace
 
@@ -122,7 +123,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         labels = self._take_labels(inputs.as_labels(y, X.shape[0]), classes, fresh)
         weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, False)
         self._learner.partial_fit(X, labels, weights)
-        vars(self).pop("trace_", None)
+        self.__dict__.pop("trace_", None)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -138,7 +139,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         # scikit-learn's checks take far longer than learning from a row does. The loop itself
         # finds values that are not finite.
         plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in STORED_TYPES
-        if plain and "feature_names_in_" not in vars(self):
+        if plain and "feature_names_in_" not in self.__dict__:
             if reset:
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_:
@@ -150,7 +151,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     def _take_labels(self, y: np.ndarray, declared: Any, fresh: bool) -> np.ndarray:
         """Return y as class numbers, and make the learner ready for them and for the options."""
-        known = None if fresh else self.classes_
+        known: Any = None if fresh else self.classes_
         self._closed: bool = not fresh and self._closed
         if declared is not None and not (self._closed and np.array_equal(declared, known)):
             declared = find_classes(np.asarray(declared).ravel())[0]
@@ -165,7 +166,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 f"given, {known}. Add it to them, or leave `classes` out to let the model grow."
             )
 
-        names, parameters = _option_names(type(self))
+        names, parameters = _option_names(cast(Any, type(self)))
         given = parameters(self)
         if fresh:
             self._learner = new_learner(self._options(names), self.n_features_in_, len(classes))
@@ -203,7 +204,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         return self._learner
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_learner" in vars(self)
+        return "_learner" in self.__dict__
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

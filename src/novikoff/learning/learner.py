@@ -161,9 +161,14 @@ class Learner(ABC):
         report(self.passes)
 
     def partial_fit(
-        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None = None
+        self,
+        X: Matrix,
+        labels: np.ndarray,
+        row_weights: np.ndarray | None = None,
+        seed: int | None = None,
     ) -> None:
-        """Visit the rows once, in the order given. After an error, nothing has changed."""
+        """Visit the rows once: as given, or shuffled by `seed`. An error changes nothing."""
+        order = _IN_ORDER if seed is None else Options(random_state=seed)
         options, X = self.options, self._checked(X)
         if self.pocket or options.kernel == "precomputed":
             needy = "keep='pocket'" if self.pocket else "A precomputed kernel"
@@ -175,7 +180,7 @@ class Learner(ABC):
         self.tally = Tally(tally.visits, tally.updates, [], options.max_updates or NO_CAP)
         self.certificate, self.recorded = None, []
         try:
-            self._advance(Job(X, task, _IN_ORDER, 1, self.support.seen, None, _ignore))
+            self._advance(Job(X, task, order, 1, self.support.seen, None, _ignore))
         except BaseException:
             vars(self).update(before)
             raise
@@ -191,7 +196,7 @@ class Learner(ABC):
             if self.votes:
                 logs.append(log.copy())
 
-        self._derived = {}
+        self.forget_derived()
         self._train(job._replace(listen=listen) if self.votes or self.options.record else job)
         if self.votes:
             self._add_votes(self.votes, job, np.vstack([self.votes.logs[0][:0], *logs]))
@@ -234,12 +239,12 @@ class Learner(ABC):
         return X
 
     def task(self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None) -> Task:
-        n, labels = X.shape[0], np.require(labels, np.int32, "CW")
+        n, labels = X.shape[0], np.require(labels, np.int32, ["C", "W"])
         if n == 0 or labels.shape != (n,) or labels.view(np.uint32).max() >= self.n_classes:
             raise DataError(f"Training needs rows, and a class from {self.n_classes} for each.")
         if row_weights is None:
             row_weights = _EQUAL_WEIGHTS
-        elif (row_weights := np.require(row_weights, np.float64, "CW")).shape != (n,):
+        elif (row_weights := np.require(row_weights, np.float64, ["C", "W"])).shape != (n,):
             raise DataError(f"There are {n} rows, but the weights have shape {row_weights.shape}.")
         return Task(labels, row_weights, self.options.eta0, float(self.options.fit_intercept))
 
@@ -261,6 +266,10 @@ class Learner(ABC):
 
     def _linear_planes(self) -> Planes:
         return self.kept()
+
+    def forget_derived(self) -> None:
+        """To be called by whatever changes the weights, the tally or the stop reason."""
+        self._derived = {}
 
     def _remembered(self, name: str, compute: Callable[[], Any]) -> Any:
         if name not in self._derived:

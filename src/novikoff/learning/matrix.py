@@ -60,10 +60,13 @@ def prepared(X: Matrix) -> Matrix:
     return X.astype(dtype, copy=False)
 
 
-def _index_arrays(X: Matrix) -> list[np.ndarray]:
+def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     signed = np.result_type(X.indices, X.indptr, np.int32)
-    arrays = (np.ascontiguousarray(array, signed) for array in (X.indices, X.indptr))
-    return [read_only(array.view(_UNSIGNED[signed])) for array in arrays]
+    indices, indptr = (
+        read_only(np.ascontiguousarray(array, signed).view(_UNSIGNED[signed]))
+        for array in (X.indices, X.indptr)
+    )
+    return indices, indptr
 
 
 def stored_rows(X: Matrix, planes: int) -> engine.Rows:
@@ -71,8 +74,8 @@ def stored_rows(X: Matrix, planes: int) -> engine.Rows:
     if is_sparse(X):
         parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X)
         if planes == 1:
-            return engine.Csr._make(parts)
-        return engine.CsrMany._make((*parts, np.zeros(padded(planes))))
+            return engine.Csr(*parts)
+        return engine.CsrMany(*parts, np.zeros(padded(planes)))
     if planes == 1:
         return engine.Dense(read_only(X), engine.rows_ahead(X))
     return engine.Tiled(read_only(X), engine.rows_ahead(X), np.empty((engine.TILE + 1, planes)))
@@ -106,7 +109,7 @@ def require_finite(X: Matrix) -> None:
 
 
 def checked_weights(given: Any, n: int) -> np.ndarray:
-    weights = np.full(n, float(given)) if np.isscalar(given) else np.asarray(given, np.float64)
+    weights = np.full(n, given, np.float64) if np.isscalar(given) else np.asarray(given, np.float64)
     if weights.shape != (n,):
         raise DataError(f"sample_weight must have shape {(n,)}, not {weights.shape}.")
     if not (usable := np.isfinite(weights) & (weights >= 0)).all():

@@ -60,7 +60,7 @@ class Primal(Learner):
         )
 
     def _pocket(self, loop: Loop, X: Matrix) -> Pocket | None:
-        return self.pocket and Pocket(loop, self.weights, self.pocket, is_sparse(X))
+        return Pocket(loop, self.weights, self.pocket, is_sparse(X)) if self.pocket else None
 
     def _share_planes(self, loop: Loop, X: Matrix) -> list[Loop]:
         """Against the rest, planes learn apart. Only a log or a cap needs them in step."""

@@ -55,8 +55,8 @@ class Trace:
         """Fit a learner whose option `record` is set, and keep the run."""
         if learner.n_classes != 2:
             raise DataError(
-                f"A trace follows one hyperplane, so it needs two classes, not {learner.n_classes}. "
-                "Set one class against the rest."
+                f"A trace follows one hyperplane, so it needs two classes, not "
+                f"{learner.n_classes}. Set one class against the rest."
             )
         self.X = X = prepared(X).copy()
         task, earlier = learner.task(X, labels, row_weights), learner.passes
