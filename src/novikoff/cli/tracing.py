@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from novikoff.cli import learning_options as shared
 from novikoff.cli.console import note, progress_bar
 from novikoff.cli.options import panel
 from novikoff.errors import UsageError
@@ -38,10 +39,10 @@ def run_options(
     ] = None,
     max_updates: Annotated[int | None, _run("At most N updates.", metavar="N", min=1)] = None,
     random_state: Annotated[int, _run("For a random order.", "--seed", metavar="N", min=0)] = 0,
-    kernel: Annotated[Literal["linear", "poly", "rbf"] | None, _run("Implies --form dual.")] = None,
-    degree: Annotated[int | None, _run("Of poly.", metavar="N")] = None,
-    gamma: Annotated[float | None, _run("Of poly and rbf.", metavar="X")] = None,
-    coef0: Annotated[float | None, _run("Of poly.", metavar="X")] = None,
+    kernel: shared.Kernel = None,
+    degree: shared.Degree = None,
+    gamma: shared.Gamma = None,
+    coef0: shared.Coef0 = None,
 ) -> dict[str, Any]:
     """Fields of `Options`, and `start`."""
     form = form or ("dual" if kernel else "primal")

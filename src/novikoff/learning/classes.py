@@ -1,7 +1,6 @@
 """Users' labels as class numbers. Sorting a million labels would take longer than training."""
 
 import math
-from numbers import Real
 
 import numpy as np
 
@@ -15,8 +14,8 @@ _FEW = 32
 def class_numbers(classes: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each label's place among the sorted classes, or UNKNOWN."""
     if len(y) <= _FEW or y.dtype.kind != classes.dtype.kind or y.dtype == object:
-        places = {label: place for place, label in enumerate(classes.tolist())}
-        return np.array([places.get(label, UNKNOWN) for label in y.tolist()], np.int32)
+        numbers = {label: place for place, label in enumerate(classes.tolist())}
+        return np.array([numbers.get(label, UNKNOWN) for label in y.tolist()], np.int32)
     if len(classes) == 2:
         return (2 * (y == classes[1]).view(np.int8) + (y == classes[0]) - 1).astype(np.int32)
     places = np.searchsorted(classes[:-1], y).astype(np.int32)
@@ -44,7 +43,7 @@ def _distinct(labels: np.ndarray, y: np.ndarray) -> np.ndarray:
             row = next(row for row, label in enumerate(y.tolist()) if _is_missing(label))
             raise RowError(row, f"has no label (NaN, infinity or missing: {y[row]}). Leave it out.")
         for label in set(labels.tolist()):
-            if isinstance(label, Real) and label != int(label):
+            if isinstance(label, float) and not label.is_integer():
                 raise DataError(
                     f"Unknown label type: continuous. A label such as {label} is a measurement, "
                     "and a classifier needs classes."

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,10 @@ class Replay:
         self._loop.visit(rows)
         for part in np.split(rows, range(2**16, len(rows), 2**16)):
             np.add.at(self.alpha, part, self.rates(part))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy needs a loop of its own, bound to its own weights."""
+        return Replay, (self.X, self.task, self.rows, self.start, self.start_alpha)
 
     def rates(self, rows: np.ndarray) -> np.ndarray:
         """The eta of each of these rows."""

@@ -59,9 +59,9 @@ def read_snapshot(path: str | os.PathLike[str]) -> tuple[str, Snapshot]:
         with safetensors.safe_open(path, "numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             version = header["format_version"]
-            names = file.keys() if version == FORMAT_VERSION else []
-            arrays = {name: file.get_tensor(name) for name in names}
-        checksum, kind, content = header.pop("checksum"), header["kind"], header["content"]
+            if version == FORMAT_VERSION:
+                checksum, kind, content = header.pop("checksum"), header["kind"], header["content"]
+                arrays = {name: file.get_tensor(name) for name in sorted(file.keys())}
     except Exception as error:  # whatever a stranger's bytes make the parsers raise
         raise ModelError(
             f"{path} is not a novikoff model file, or it is cut short. Copy or train it again."

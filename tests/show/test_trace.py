@@ -1,0 +1,139 @@
+import csv
+import io
+import json
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from novikoff import BatchPerceptron, DataError, DualPerceptron, Perceptron, UsageError, trace
+from tests import reference
+from tests.samples import TEXTBOOK, XOR, labelled, noisy, plane, seeds, storages
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+PLANES = [(3, 3, 1), (2, 2, 0), (1, 1, -1), (0, 0, -2), (3, 3, -1), (2, 2, -2), (1, 1, -3)]
+
+
+@pytest.mark.parametrize("form", ["primal", "dual"])
+@pytest.mark.parametrize("order", ["cyclic", "first"])
+def test_textbook(form, order):
+    run = trace(*TEXTBOOK, form, order)
+    assert [step.row for step in run.steps] == [0, 2, 2, 2, 0, 2, 2]
+    assert [(*step.coef, step.intercept) for step in run.steps] == PLANES
+    assert run.steps[-1].alpha.tolist() == [2, 0, 5]
+    assert run.gram.tolist() == [[18, 21, 6], [21, 25, 7], [6, 7, 2]]
+    assert run.to_text().endswith("Novikoff's bound is 117 updates.\n\nHyperplane: x1 + x2 - 3 = 0")
+
+
+@given(seeds, storages)
+def test_each_step_is_that_of_the_reference(seed, store):
+    X, y = labelled(seed, tenths=True)
+    expected = reference.primal(X, y, reference.cyclic(len(y), 3), eta=0.3)
+    steps = trace(store(X), y, eta0=0.3, max_iter=3).steps
+    assert len(steps) == len(expected.rows)
+    states = [(np.zeros(X.shape[1]), 0.0), *expected.updated]
+    for number in np.random.default_rng(seed).permutation(len(steps)):
+        step, row, (w, b) = steps[number], expected.rows[number], states[number + 1]
+        wrong = reference.mistakes(X, y, w, b)
+        assert (step.row, *step.coef, step.intercept, step.mistakes) == (row, *w, b, len(wrong))
+        assert step.score == reference.dot(states[number][0], X[row]) + states[number][1]
+        assert step.loss == pytest.approx(-y[wrong] @ (X[wrong] @ w + b), abs=1e-12)
+
+
+@given(seeds, st.sampled_from([Perceptron, BatchPerceptron, DualPerceptron]))
+def test_a_recorded_fit_ends_where_the_model_does(seed, form):
+    X, y = labelled(seed, columns=4)
+    model = form(keep="last", max_iter=3, record=True, warm_start=True, class_weight={1: 2})
+    for _ in range(2):
+        run = model.fit(X, y).trace_
+        assert [*run.last.coef, run.last.intercept] == plane(model)
+
+
+def test_a_trace_outlives_changes_to_the_data_and_pickling():
+    X, y = TEXTBOOK[0].copy(), TEXTBOOK[1]
+    run = trace(X, y)
+    X[:] = 0
+    run.steps[2]
+    assert pickle.loads(pickle.dumps(run)).steps[4].coef.tolist() == [3, 3]
+
+
+@given(seeds, st.sampled_from(["primal", "batch", "dual"]))
+def test_no_run_passes_its_bound(seed, form):
+    X, _ = labelled(seed, columns=4)
+    X, y = np.vstack([X, X[:1] * 0 + 9, X[:1] * 0 - 9]), np.r_[X[:, 0] > 0, True, False]
+    run = trace(X, y, form, "shuffle", max_iter=10**5, random_state=seed)
+    assert run.converged
+    assert run.n_updates <= run.bound
+
+
+@pytest.mark.parametrize("options", [{"margin": 1}, {"coef_init": [1, 0]}, {"kernel": "rbf"}])
+def test_the_bound_is_given_only_where_the_theorem_holds(options):
+    assert trace(*TEXTBOOK, "dual" if "kernel" in options else "primal", **options).bound is None
+
+
+def test_xor_ends_with_the_reason():
+    text = trace(*XOR).to_text()
+    assert "Not separable" in text
+    assert "rows 0, 1, 2, 3" in text
+    assert len(text.splitlines()) < 60
+
+
+def test_a_long_run_keeps_only_row_numbers_and_shows_both_ends():
+    X, y = noisy(1000, 30)
+    trace(X, y, max_iter=1).to_text()  # compiling takes memory too
+    tracemalloc.start()
+    run = trace(X, y, max_iter=15_000)
+    lines = run.to_text(steps=4).splitlines()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    last = run.n_updates
+    assert last > 10**6
+    assert peak < 8 * last + 1e7
+    assert [line.split()[0] for line in lines[3:8]] == ["1", "2", "...", str(last - 1), str(last)]
+
+
+def test_csv_and_json_hold_every_update_and_digit():
+    X, y = noisy(100, 2)
+    run = trace(X, y, max_iter=20)
+    records, table = json.loads(run.to_json())["steps"], pd.read_csv(io.StringIO(run.to_csv()))
+    assert len(records) == len(table) == run.n_updates > 40
+    assert records[-1]["coef"] == run.last.coef.tolist()
+    assert table[["w_x1", "w_x2"]].iloc[-1].tolist() == pytest.approx(run.last.coef, rel=1e-15)
+
+
+def test_names_stay_text():
+    names = ["<script>$a_b%</script>", "=1|*x*\\\n\x1b"]
+    run = trace(pd.DataFrame(TEXTBOOK[0], columns=names), ["<i>", "<i>", "&"])
+    for page in (
+        run._repr_html_(),
+        MarkdownIt("js-default", {"html": True}).render(run.to_markdown()),
+    ):
+        assert "&lt;script&gt;$a_b%&lt;/script&gt; + =1|*x*\\" in page
+        assert "<i>" not in page
+        assert "<table" in page
+    assert r"\textless{}script\textgreater{}\$a\_b\%" in run.to_latex()
+    assert r"*x*\textbackslash{}" in run.to_latex()
+    assert "\x1b" not in run.to_text()
+    assert next(csv.reader(io.StringIO(run.to_csv())))[3:5] == [f"w_{name}" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("coef", "intercept", "expected"),
+    [([-1, 0], 0, "-x1 = 0"), ([0.5, -2], 3, "0.5 x1 - 2 x2 + 3 = 0"), ([0, 1], -1, "x2 - 1 = 0")],
+)
+def test_equations(coef, intercept, expected):
+    X = 100 * np.array([coef, np.negative(coef)])
+    run = trace(X, [1, 0], coef_init=coef, intercept_init=intercept)
+    assert run.to_text().endswith(f"Hyperplane: {expected}")
+
+
+def test_bad_requests():
+    with pytest.raises(DataError, match="two classes, not 3"):
+        trace(TEXTBOOK[0], [0, 1, 2])
+    with pytest.raises(UsageError, match="no option 'rate'"):
+        trace(*TEXTBOOK, rate=1)
