@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pictures
 
 demo: .venv/core
 	mkdir -p build
@@ -19,7 +19,10 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 bench: .venv/bench
-	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks --write
+
+pictures: .venv/dev
+	$(BIN)/python docs/pictures/draw.py
 
 # Each of these files records that one set of packages is installed.
 .venv/core: pyproject.toml

@@ -20,7 +20,7 @@ OPTIONS = {"nogil": True, "fastmath": False, "error_model": "numpy", "_nrt": Fal
 HELPER_OPTIONS = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+_DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK)).hexdigest()[:12]
 
 
 def compiled(function: Function) -> Function:

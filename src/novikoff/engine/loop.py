@@ -41,12 +41,14 @@ def sweep(
     task: Task,
     state: State,
     order: ndarray,
+    times: ndarray,
     visits: int,
     max_updates: int,
     logged: int,
 ) -> tuple[int, int, int, int]:
     """Visit the rows in `order`, or fewer if the updates run out.
 
+    If `order` is only part of a pass over all rows, `times` holds each one's place in that pass.
     Returns the visits and updates made, the lines now in the log, and the row whose score is not
     finite, if there is one.
     """
@@ -74,7 +76,7 @@ def sweep(
             b[plane] += step * task.bias  # b += eta y
 
             rows.refresh_plane(visit, state.judged, plane)
-            before = visits + position
+            before = visits + (times[position] if len(times) else position)
             if len(lag.b):
                 rows.add_row(lag.w, plane, step * before, i)
                 lag.b[plane] += step * before * task.bias
@@ -86,7 +88,7 @@ def sweep(
         updates += rule.updates_for(count)
         if updates == max_updates:
             return position + 1, updates, logged, NO_ROW
-    return len(order), updates, logged, NO_ROW
+    return len(task.labels) if len(times) else len(order), updates, logged, NO_ROW
 
 
 @inlined
@@ -122,6 +124,7 @@ def run_passes(
     task: Task,
     state: State,
     order: ndarray,
+    times: ndarray,
     visits: int,
     max_updates: int,
     seed: int,
@@ -138,7 +141,7 @@ def run_passes(
         if seed >= 0:
             permute(order, seed, first_pass + done)
         visited, updates, logged, bad_row = sweep(
-            rule, rows, task, state, order, visits, max_updates, logged
+            rule, rows, task, state, order, times, visits, max_updates, logged
         )
         visits += visited
         max_updates -= updates

@@ -46,6 +46,12 @@ class _Emitter:
     def array(self, kind: Any, value: ir.Value) -> Any:
         return self.context.make_array(kind)(self.context, self.builder, value)
 
+    def require(self, array: Any, count: ir.Value) -> None:
+        """With NUMBA_BOUNDSCHECK set, raise IndexError unless the array has so many values."""
+        if self.context.enable_boundscheck:
+            last = self.builder.sub(count, count.type(1))
+            cgutils.do_boundscheck(self.context, self.builder, last, array.nitems)
+
     def address(self, array: Any, offset: ir.Value) -> tuple[ir.Value, ir.VectorType]:
         stored = ir.VectorType(array.data.type.pointee, self.width)
         start = self.builder.gep(array.data, [offset])
@@ -106,6 +112,8 @@ def dots(_: Any, lefts: Any, rights: Any) -> Any:
             list(map(out.array, kinds, cgutils.unpack_tuple(builder, arrays)))
             for kinds, arrays in zip(signature.args, arguments, strict=True)
         )
+        for array in left[1:] + right:
+            out.require(array, left[0].nitems)
         zero = ir.Constant(out.vector, None)
         sums = [cgutils.alloca_once_value(builder, zero) for _ in range(count * unroll)]
 
@@ -132,6 +140,8 @@ def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         out = _Emitter(context, builder)
         w, x = out.array(target, arguments[0]), out.array(source, arguments[2])
+        spare = x.nitems.type(out.width - 1)
+        out.require(w, builder.and_(builder.add(x.nitems, spare), builder.not_(spare)))
         factors = out.repeat(arguments[1])
 
         def step(offset: ir.Value, mask: ir.Value | None, _: int) -> None:

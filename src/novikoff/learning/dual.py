@@ -126,7 +126,9 @@ class Dual(Learner):
         rows = np.arange(job.X.shape[0])
         cache = GramCache(self.kernel, job.X, rows, whole_gram)
         loop = replace(self._loop(job, cache, weights, lag, rows), tick=self._ticker(job))
-        make_passes(loop, job.options, job.passes, Pocket(loop, weights, pocket) if pocket else None)
+        make_passes(
+            loop, job.options, job.passes, Pocket(loop, weights, pocket) if pocket else None
+        )
 
     def _train_in_blocks(self, job: Job, weights: Planes, lag: Planes | None = None) -> None:
         """A block's scores catch up in one matrix product, and then its own Gram matrix serves."""

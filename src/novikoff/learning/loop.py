@@ -16,6 +16,7 @@ NO_CAP = 2**63 - 1
 NO_SHUFFLE = -1
 NO_WEIGHTS = Weights(np.empty((0, 0)), np.empty(0))
 _NO_LOG = np.empty((0, 3), np.int64)
+_WHOLE_PASS = np.empty(0, np.uint32)
 _LOG_LINES = 2**18
 
 
@@ -58,11 +59,17 @@ class Loop:
         wrong = np.empty(planes, np.uint32)
         self.state = engine.State(self.weights, self.judged or self.weights, self.lag, log, wrong)
 
-    def repeat(self, order: np.ndarray, passes: int, seed: int = NO_SHUFFLE) -> list[int]:
+    def repeat(
+        self,
+        order: np.ndarray,
+        passes: int,
+        seed: int = NO_SHUFFLE,
+        times: np.ndarray = _WHOLE_PASS,
+    ) -> list[int]:
         """Up to so many passes in one compiled call, and each one's number of updates."""
         tally, mistakes = self.tally, np.empty(passes, np.int64)
         made, tally.visits, logged, bad_row = engine.run_passes(
-            self.rule, self.rows, self.task, self.state, order, tally.visits,
+            self.rule, self.rows, self.task, self.state, order, times, tally.visits,
             tally.update_cap - tally.updates, seed, len(tally.mistakes), mistakes,
         )  # fmt: skip
         if bad_row != engine.NO_ROW:

@@ -6,9 +6,10 @@ import numpy as np
 
 from novikoff.engine.shuffle import draw, permute
 from novikoff.errors import UsageError
-from novikoff.learning.loop import NO_SHUFFLE, Loop, Tally
+from novikoff.learning.loop import Loop, Tally
 from novikoff.learning.options import Options
 from novikoff.learning.pocket import Pocket
+from novikoff.learning.screen import WORTH_PASSES, Screen
 from novikoff.learning.workers import THREAD_WORK
 
 _DRAWS = 128  # tried before the order "random" pays for a permutation of all rows
@@ -38,22 +39,35 @@ def pass_order(options: Options, n: int, number: int) -> np.ndarray:
     return np.concatenate([np.array(options.order, np.uint32), rows])
 
 
-def make_passes(loop: Loop, options: Options, passes: int, pocket: Pocket | None) -> None:
+def make_passes(
+    loop: Loop, options: Options, passes: int, pocket: Pocket | None, screen: Screen | None = None
+) -> None:
     n, tally = len(loop.task.labels), loop.tally
     rows = np.arange(n, dtype=np.uint32)
+    # Short passes go many to a call: Python would take longer than the passes do.
+    together = loop.visits_per_call // n if n * loop.work < THREAD_WORK else 0
+    if screen:
+        together = min(together, WORTH_PASSES)
+    shuffles = options.order == "shuffle"
+
+    def order() -> np.ndarray:
+        number = len(tally.mistakes)
+        return pass_order(options, n, number) if shuffles or number == 0 else rows
 
     def make(left: int) -> list[int]:
         if options.seeks_mistakes:
             return [_correct_mistakes(loop, options, rows, pocket)]
-        # Short passes go many to a call: Python would take longer than the passes do.
-        together = min(left, loop.visits_per_call // n) if n * loop.work < THREAD_WORK else 0
-        plain = isinstance(options.order, str) or tally.mistakes
-        if together and plain and not pocket:
-            seed = options.random_state if options.order == "shuffle" else NO_SHUFFLE
-            loop.tick()
-            return loop.repeat(rows, together, seed)
-        order = rows if options.order == "cyclic" else pass_order(options, n, len(tally.mistakes))
-        return [_visit_with_pocket(loop, order, pocket) if pocket else loop.visit(order)]
+        if pocket:
+            return [_visit_with_pocket(loop, order(), pocket)]
+        while screen and screen.is_awake(left):
+            if made := screen.passes(order(), 1 if shuffles else left):
+                return made
+        if not together or not (isinstance(options.order, str) or tally.mistakes):
+            return [loop.visit(order())]
+        loop.tick()
+        if shuffles:
+            return loop.repeat(np.empty_like(rows), min(left, together), options.random_state)
+        return loop.repeat(rows, min(left, together))
 
     until_clean(tally, passes, make)
 

@@ -14,8 +14,11 @@ from novikoff.learning.matrix import Matrix, fault_in, is_sparse, stored_rows, v
 from novikoff.learning.orders import make_passes
 from novikoff.learning.planes import require_finite_weights
 from novikoff.learning.pocket import Pocket
+from novikoff.learning.screen import WORTH_PASSES, Screen
 from novikoff.learning.workers import THREAD_WORK
 from novikoff.threads import thread_count
+
+_SCREENED_ROWS = 10_000  # with fewer, a full pass is quicker than the checks
 
 
 class Primal(Learner):
@@ -42,7 +45,9 @@ class Primal(Learner):
         loop = self._loop(job)
         if loop.work * job.X.shape[0] >= THREAD_WORK:
             loop.parts = self._share_planes(loop, job.X)
-        make_passes(loop, job.options, job.passes, self._pocket(loop, job.X))
+        make_passes(
+            loop, job.options, job.passes, self._pocket(loop, job.X), self._screen(loop, job)
+        )
 
     def _loop(self, job: Job) -> Loop:
         X, sparse = job.X, is_sparse(job.X)
@@ -61,6 +66,13 @@ class Primal(Learner):
 
     def _pocket(self, loop: Loop, X: Matrix) -> Pocket | None:
         return Pocket(loop, self.weights, self.pocket, is_sparse(X)) if self.pocket else None
+
+    def _screen(self, loop: Loop, job: Job) -> Screen | None:
+        long = job.passes > 2 * WORTH_PASSES and job.X.shape[0] >= _SCREENED_ROWS
+        plain = self.n_classes == 2 and not (loop.listen or self.options.max_updates)
+        return (
+            Screen(loop, job.X, self.weights) if long and plain and not is_sparse(job.X) else None
+        )
 
     def _share_planes(self, loop: Loop, X: Matrix) -> list[Loop]:
         """Against the rest, planes learn apart. Only a log or a cap needs them in step."""
