@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from novikoff import plot, theory
+    from novikoff import plot as plot
+    from novikoff import theory
     from novikoff.data.libsvm import read_libsvm
     from novikoff.errors import DataError, ModelError, NovikoffError, UsageError
     from novikoff.estimators.batch import BatchPerceptron
+    from novikoff.estimators.distributed import fit_distributed
     from novikoff.estimators.dual import DualPerceptron
     from novikoff.estimators.primal import Perceptron
     from novikoff.model.file import load, save
@@ -30,6 +32,7 @@ __all__ = [
     "Trace",
     "UsageError",
     "certify",
+    "fit_distributed",
     "load",
     "read_libsvm",
     "save",
@@ -51,6 +54,7 @@ _HOMES = {
     "Trace": "show.trace",
     "UsageError": "errors",
     "certify": "theory",
+    "fit_distributed": "estimators.distributed",
     "load": "model.file",
     "read_libsvm": "data.libsvm",
     "save": "model.file",

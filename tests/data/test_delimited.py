@@ -115,7 +115,7 @@ def test_a_late_word_keeps_its_column_as_written_and_gets_a_note(saved, monkeypa
     with open_source(saved("n,y\n" + "01,0\n" * 2_000 + "12 kg,1\n")) as source:
         table = source.read()
         assert table["n"].tolist() == ["01"] * 2_000 + ["12 kg"]
-        assert "line 2002: column 'n' is mostly numbers, but '12 kg'" in source.notes[0]
+        assert "line 2002: column 'n' is mostly numbers, but has '12 kg'" in source.notes[0]
         with pytest.raises(DataError, match=r"line 2002: column 'n' must hold numbers.*12 kg"):
             table.numbers("n")
 

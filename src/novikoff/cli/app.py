@@ -1,5 +1,6 @@
 """The `novikoff` program: its commands, and how it ends."""
 
+import signal
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -38,6 +39,8 @@ def _fail(message: object, status: int = 1) -> NoReturn:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run one command. Exit status: 0 done, 1 bad data or model, 2 bad usage."""
+    # Unwinding, which the default action does not do, removes temporary files and local workers.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(arguments, prog_name="novikoff")
     except UsageError as error:
@@ -47,4 +50,6 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
     except MemoryError:
-        _fail("This needs more memory than is free. Try fewer rows or columns.")
+        _fail("This needs more memory than is free. Try --stream, or fewer rows or columns.")
+    finally:
+        signal.signal(signal.SIGTERM, before)

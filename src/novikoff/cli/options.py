@@ -22,6 +22,15 @@ Data = Annotated[
         show_default=False,
     ),
 ]
+DataFiles = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="DATA...",
+        help="Delimited text, LIBSVM, Parquet, JSON Lines or xlsx: one file, several, a pattern "
+        "such as 'parts/*.csv', or - for standard input.",
+        show_default=False,
+    ),
+]
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A file that `train -o` wrote.", show_default=False)
 ]

@@ -30,6 +30,20 @@ def check_output(output: Path | None, *inputs: str | Path | None) -> None:
             raise UsageError(f"The output {str(output)!r} is also an input. Choose another name.")
 
 
+def checkpoint_for(output: Path | None, resume: Path | None, *inputs: str) -> Path | None:
+    """Where a long run is saved on its way to `output`. Another run's checkpoint is kept safe."""
+    if output is None or (output.exists() and not output.is_file()):
+        return None
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    check_output(checkpoint, *inputs)
+    if checkpoint.exists() and not (resume and resume.exists() and checkpoint.samefile(resume)):
+        raise UsageError(
+            f"An earlier run left {str(checkpoint)!r}. Finish that run by adding "
+            f"--resume {checkpoint}, or delete the file."
+        )
+    return checkpoint
+
+
 def inert(cell: str) -> str:
     """Text that a spreadsheet will not run as a formula.
 

@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,6 +94,10 @@ class Libsvm(Source):
             self._start = lines.seek(len(BOM_UTF8) if file.head().startswith(BOM_UTF8) else 0)
             self._start += sum(map(len, islice(lines, self._skip)))
 
+    @property
+    def block_rows(self) -> int:
+        return BATCH_BYTES  # a batch is bounded already, and splitting it would copy it
+
     def read(self, text: Collection[str] = ()) -> SparseTable:
         with self._path.open("rb") as file:
             # The map closes itself when the last view of it is gone.
@@ -107,7 +111,7 @@ class Libsvm(Source):
         line, base, total = self._skip + 1, self._base, 0
         with self._path.open("rb") as file:
             file.seek(self._start)
-            while batch := file.read(BATCH_BYTES) + file.readline(MAX_LINE_BYTES + 1):
+            while batch := _whole_lines(file):
                 table, line = self._table(batch, 0, line, base)
                 base, total = 0 if table.index_base == 0 else base, total + len(table)
                 yield from table.split(rows)
@@ -169,6 +173,15 @@ class Libsvm(Source):
                     "large for a 64-bit number. Scale it down."
                 )
         return _Piece(rows, lowest, highest, rising)
+
+
+def _whole_lines(file: BinaryIO) -> bytes:
+    """The next batch. Finding its end first saves copying it to add the rest of a line."""
+    start = file.tell()
+    file.seek(start + BATCH_BYTES)
+    rest = len(file.readline(MAX_LINE_BYTES + 1))
+    file.seek(start)
+    return file.read(BATCH_BYTES + rest)
 
 
 def _cut(text: bytes | mmap.mmap, start: int) -> list[Text]:

@@ -13,6 +13,7 @@ from novikoff.errors import DataError, UsageError
 FORMATS = ("csv", "libsvm", "parquet", "jsonl", "xlsx")
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": SPACES}
+BLOCK_BYTES = 2**24
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -85,6 +86,8 @@ class Source(ABC):
     has_header: bool = True
     decimal: str = "."
     sparse: bool = False  # whether the tables are SparseTables
+    size: int = 0  # roughly, the bytes of all rows when unpacked; 0 for a frame
+    row_bytes: int = 0
     _strays: frozenset[str] = frozenset()  # the columns that `checked` has made a note on
 
     @abstractmethod
@@ -94,6 +97,15 @@ class Source(ABC):
     @abstractmethod
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table | SparseTable]:
         """All rows in order, at most `rows` at a time. Each block's columns are typed anew."""
+
+    @property
+    def block_row_bytes(self) -> int:
+        return max(64, self.row_bytes, 8 * len(self.names))
+
+    @property
+    def block_rows(self) -> int:
+        """How many rows to read at a time, so that memory stays bounded."""
+        return max(1, BLOCK_BYTES // self.block_row_bytes)
 
     def note(self, note: str) -> None:
         if note not in self.notes:
@@ -135,7 +147,7 @@ class Source(ABC):
                 )
                 other_mark = is_number(cell, "," if self.decimal == "." else ".")
                 self.note(
-                    f"{table.place(row)}: column {name!r} is mostly numbers, but {cell[:40]!r} "
-                    f"makes it text. Correct the cell{', or give --decimal' * other_mark}."
+                    f"{table.place(row)}: column {name!r} is mostly numbers, but has "
+                    f"{cell[:40]!r}. Correct the cell{', or give --decimal' * other_mark}."
                 )
         return table

@@ -3,17 +3,19 @@
 Each reader is imported when it is needed, because some take a second to load.
 """
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from novikoff.data.files import File, open_file
 from novikoff.data.reading import Expected, Reading, Source
-from novikoff.errors import UsageError
+from novikoff.errors import DataError, UsageError
 
-__all__ = ["Expected", "Reading", "Source", "open_source"]
+__all__ = ["Expected", "Reading", "Source", "open_source", "paths_of"]
 
 _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 _LABEL = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
@@ -25,11 +27,18 @@ _JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
 def open_source(
     source: Any, reading: Reading | None = None, expected: Expected | None = None
 ) -> Iterator[Source]:
-    """Open a path, `-` for standard input, or a pandas, Polars or Arrow table."""
+    """Open a path, a pattern, a list of those, `-`, or a pandas, Polars or Arrow table."""
     reading = reading or Reading()
-    if isinstance(source, str | os.PathLike):
-        with open_file(source) as file:
-            yield _reader(file, reading, expected)
+    if isinstance(source, Source):
+        yield source
+    elif paths := paths_of(source):
+        with _open_path(paths[0], reading, expected) as first:
+            if len(paths) == 1:
+                yield first
+            else:
+                from novikoff.data.several import Several
+
+                yield Several(first, paths, lambda path, like: _open_path(path, reading, like))
     elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
         from novikoff.data.formats.columnar import Frame
 
@@ -39,6 +48,35 @@ def open_source(
             f"Data must be a path or a pandas, Polars or Arrow table, not {type(source).__name__}. "
             "For arrays, use novikoff.Perceptron."
         )
+
+
+def paths_of(source: Any) -> list[str]:
+    """The files that `source` names, if any. A pattern gives its matches in sorted order."""
+    given = source if isinstance(source, list | tuple) else [source]
+    if not all(isinstance(name, str | os.PathLike) for name in given):
+        return []
+    paths = []
+    for name in map(os.fspath, given):
+        if glob.escape(name) == name or Path(name).exists():
+            paths.append(name)
+        elif matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
+            paths += matches
+        else:
+            raise DataError(f"Cannot read {name}: no file has that name or matches that pattern.")
+    if "-" in paths and len(paths) > 1:
+        raise UsageError("Standard input cannot be one of several files. Pipe them all in.")
+    return paths
+
+
+@contextmanager
+def _open_path(path: str, reading: Reading, expected: Expected | None) -> Iterator[Source]:
+    with open_file(path) as file:
+        source = _reader(file, reading, expected)
+        if not source.size:
+            head = file.head()
+            source.size = file.path.stat().st_size
+            source.row_bytes = len(head) // max(1, head.count(b"\n"), head.count(b"\r"))
+        yield source
 
 
 def _reader(file: File, reading: Reading, expected: Expected | None) -> Source:

@@ -22,6 +22,17 @@ Place = Callable[[int], str]
 Rows = slice | Sequence[int] | NDArray[Any]  # a slice, row numbers or a mask
 
 
+@dataclass(frozen=True, eq=False)
+class RowNumbers:
+    """A `Place` that can be stored or sent, since it needs no open file."""
+
+    name: str
+    numbers: Sequence[int] | NDArray[Any]  # from 0
+
+    def __call__(self, row: int) -> str:
+        return f"{self.name}, row {self.numbers[row] + 1}"
+
+
 def is_text(column: Column) -> bool:
     return column.dtype == object
 
@@ -41,6 +52,8 @@ class _Block(ABC):
             yield self if len(self) <= rows else self.take(slice(start, start + rows))
 
     def _places_of(self, rows: Rows) -> Place:
+        if isinstance(self.place, RowNumbers):
+            return RowNumbers(self.place.name, np.asarray(self.place.numbers)[rows])
         place, count = self.place, len(self)  # not the block itself, whose memory may be freed
         return lambda row: place(int(np.arange(count)[rows][row]))
 

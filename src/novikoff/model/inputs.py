@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _BLOCK_ROWS = 2**16
 _BLOCK_CELLS = 2**23
+_BLOCK_BYTES = 2**25
 
 
 class Input:
@@ -27,12 +28,7 @@ class Input:
     def __init__(self, source: Source, recipe: Recipe, layout: Expected | None) -> None:
         self.name, self.note = source.name, source.note
         self._source, self._label = source, layout and layout.label
-        if source.sparse != (layout is None):
-            trained_on = "a table" if layout else "a LIBSVM file"
-            raise DataError(
-                f"The model was trained on {trained_on}, but {source.name} reads as: "
-                f"{source.found}. Give data of the same kind, or name the format with --format."
-            )
+        require_same_kind(source, layout)
         needed = recipe.columns if isinstance(recipe, TableRecipe) else []
         self._text = recipe.text_columns if isinstance(recipe, TableRecipe) else []
         self._known_as = _match(needed, source, layout.names if layout else [])
@@ -58,7 +54,8 @@ class Input:
     def blocks(self, as_written: Sequence[str] = ()) -> Iterator[Table | SparseTable]:
         wanted = {*self._text, *as_written}
         text = [name for name in self._source.names if self._known_as.get(name, name) in wanted]
-        rows = max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // self._row_cells))
+        longest = _BLOCK_BYTES // max(1, self._source.row_bytes)
+        rows = max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // self._row_cells, longest))
         for block in self._source.blocks(rows, text):
             if isinstance(block, Table):
                 columns = dict(zip(self.names, block.columns.values(), strict=True))
@@ -75,6 +72,15 @@ def open_input(
         yield Input(source, recipe, layout)
         for note in source.notes:
             log.warning(note)
+
+
+def require_same_kind(source: Source, layout: Expected | None) -> None:
+    if source.sparse != (layout is None):
+        trained_on = "a table" if layout else "a LIBSVM file"
+        raise DataError(
+            f"The model was trained on {trained_on}, but {source.name} reads as: "
+            f"{source.found}. Give data of the same kind, or name the format with --format."
+        )
 
 
 def _match(needed: list[str], source: Source, trained_on: Sequence[str]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Reading a source whose rows are to be learned from."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,31 +47,19 @@ def read_labelled(
     data: Any, target: ColumnName | None, reading: Reading | None, columns: Columns | None
 ) -> Labelled:
     with open_source(data, reading) as source:
-        label, given = _choose_columns(source, target, columns or Columns())
-        as_written = [
-            name for name, kind in given.items() if kind in (kinds.CATEGORICAL, kinds.TEXT)
-        ]
-        table = source.read(text=[label, *as_written] if label else [])
+        label, given = choose_columns(source, target, columns or Columns())
+        table = source.read(text=as_written(label, given))
     if not len(table):
         raise DataError(f"{source.name} has no rows to learn from.")
 
     texts, rows = distinct(label_column(table, label))
+    counts = Counter(dict(zip(texts, np.bincount(rows).tolist(), strict=True)))
+
+    def first_place(text: str) -> str:
+        return table.place(int(np.argmax(rows == texts.index(text))))
+
     insisted = given.pop(label or "", None) == kinds.CATEGORICAL
-    _check_label(source, table, label, texts, insisted)
-    labels = Labels.learn(texts, rows)
-    if len(labels) < 2:
-        have = f"only the class {listed(labels.names)}" if len(labels) else "no labels"
-        raise DataError(
-            f"{_label_place(source, label)} has {have}, and training needs two classes."
-            + _other_labels(table, label)
-        )
-    if not insisted and (pairs := look_alikes(labels.names, labels.names)):
-        odd, usual = pairs[0]
-        first = table.place(int(np.argmax(rows == texts.index(odd))))
-        raise DataError(
-            f"{first}: the label {odd!r} looks like a slip for {usual!r}. "
-            "Correct it, or name the column under --categorical to keep both."
-        )
+    labels = find_labels(source, lambda: table, label, counts, first_place, insisted)
     classes = labels.number(texts)[rows]
 
     layout = None
@@ -84,6 +74,38 @@ def read_labelled(
     return labelled.take(classes != MISSING) if len(left_out) else labelled
 
 
+def as_written(label: str | None, given: dict[str, str]) -> list[str]:
+    """The columns that must be read as text, even where they look like numbers."""
+    worded = [name for name, kind in given.items() if kind in (kinds.CATEGORICAL, kinds.TEXT)]
+    return [label, *worded] if label else []
+
+
+def find_labels(
+    source: Source,
+    sample: Callable[[], Table | SparseTable],
+    label: str | None,
+    counts: Counter[str],
+    first_place: Callable[[str], str],
+    insisted: bool,
+) -> Labels:
+    """The classes, from the rows that each label has. An error suggests columns of the sample."""
+    _check_label(source, sample, label, counts, insisted)
+    labels = Labels.learn(counts)
+    if len(labels) < 2:
+        have = f"only the class {listed(labels.names)}" if len(labels) else "no labels"
+        raise DataError(
+            f"{_label_place(source, label)} has {have}, and training needs two classes."
+            + _other_labels(sample(), label)
+        )
+    if not insisted and (pairs := look_alikes(labels.names, labels.names)):
+        odd, usual = pairs[0]
+        raise DataError(
+            f"{first_place(odd)}: the label {odd!r} looks like a slip for {usual!r}. "
+            "Correct it, or name the column under --categorical to keep both."
+        )
+    return labels
+
+
 def label_column(table: Table | SparseTable, label: str | None) -> NDArray[Any]:
     return table.labels if isinstance(table, SparseTable) else table[label or ""]
 
@@ -92,7 +114,7 @@ def no_label_note(count: int, first: str) -> str:
     return f"Left out {counted(count, 'row')} with no label (the first: {first})."
 
 
-def _choose_columns(
+def choose_columns(
     source: Source, target: ColumnName | None, columns: Columns
 ) -> tuple[str | None, dict[str, str]]:
     if source.sparse:
@@ -127,18 +149,23 @@ def _choose_columns(
 
 
 def _check_label(
-    source: Source, table: Table | SparseTable, label: str | None, texts: list[str], insisted: bool
+    source: Source,
+    sample: Callable[[], Table | SparseTable],
+    label: str | None,
+    counts: Counter[str],
+    insisted: bool,
 ) -> None:
+    texts, rows = list(counts), counts.total()
     if len(texts) > MAX_CLASSES:
         remedy = f" The limit is {MAX_CLASSES:,} classes."
-    elif insisted or could_be_classes(texts, len(table), getattr(table, "decimal", ".")):
+    elif insisted or could_be_classes(texts, rows, source.decimal):
         return
     else:
         remedy = " If these are classes, name the column under --categorical." if label else ""
     raise DataError(
         f"{_label_place(source, label)} has {len(texts):,} different values in "
-        f"{counted(len(table), 'row')}, such as {listed(filter(None, texts[:3]))}: measurements or "
-        f"free text, where a perceptron needs classes.{_other_labels(table, label)}{remedy}"
+        f"{counted(rows, 'row')}, such as {listed(filter(None, texts[:3]))}: measurements or "
+        f"free text, where a perceptron needs classes.{_other_labels(sample(), label)}{remedy}"
     )
 
 

@@ -35,24 +35,32 @@ class Plan:
     def __post_init__(self) -> None:
         if self.class_weight not in (None, "balanced"):
             raise UsageError(f"--class-weight must be 'balanced', not {self.class_weight!r}.")
-        kernel = self._fixed().kernel  # wrong options are refused before any data is read
+        kernel = self.fixed().kernel  # wrong options are refused before any data is read
         if kernel not in ("linear", "poly", "rbf"):
             raise UsageError(f"--kernel must be 'linear', 'poly' or 'rbf', not {kernel!r}.")
         if kernel == "linear" and (unused := self.chosen.keys() & {"degree", "gamma", "coef0"}):
             raise UsageError(f"--{min(unused)} belongs to a kernel. Add --kernel poly or rbf.")
 
-    def _fixed(self) -> Options:
+    def insisted(self) -> dict[str, Any]:
+        """The options that the user asked for, by name or through `textbook`."""
+        style = {"order": "cyclic", "keep": "last", "margin": 0.0} if self.textbook else {}
+        return {**style, **self.chosen}
+
+    def fixed(self) -> Options:
         """The options that do not depend on the data."""
         form = "dual" if "kernel" in self.chosen else "primal"
-        style = {"order": "cyclic", "keep": "last"} if self.textbook else {"keep": "averaged"}
-        return Options(**{"form": form, **style, **self.chosen})
+        return Options(**{"form": form, "keep": "averaged", **self.insisted()})
 
-    def options(self, X: Matrix, recipe: Recipe, n_classes: int) -> Options:
-        options = self._fixed()
+    def options(
+        self, X: Matrix, recipe: Recipe, n_classes: int, rows: int | None = None
+    ) -> Options:
+        """X may be a sample of so many rows."""
+        options = self.fixed()
         if self.textbook:
             return options
         planes = 1 if n_classes == 2 else n_classes
-        options = replace(options, max_iter=options.max_iter or _passes(X, planes, options.form))
+        passes = options.max_iter or _passes(X, rows or X.shape[0], planes, options.form)
+        options = replace(options, max_iter=passes)
         if "margin" in self.chosen:
             return options
         has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
@@ -60,18 +68,21 @@ class Plan:
 
     def dtype(self, cells: int) -> DTypeLike:
         """Standardised values lose nothing of use in float32, and a pass reads half the memory."""
-        halve = self.scale and cells > _LARGE and self._fixed().form == "primal"
+        halve = self.scale and cells > _LARGE and self.fixed().form == "primal"
         return np.float32 if halve else np.float64
 
-    def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
+    def class_weights(self, counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
         if self.class_weight is None:
             return None
-        counts = np.bincount(classes)
-        return len(classes) / (np.count_nonzero(counts) * counts[classes])
+        return counts.sum() / (np.count_nonzero(counts) * np.maximum(1, counts))
+
+    def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
+        weights = self.class_weights(np.bincount(classes))
+        return None if weights is None else weights[classes]
 
 
-def _passes(X: Matrix, planes: int, form: str) -> int:
-    rows, products = X.shape[0], max(1, X.size * planes)
+def _passes(X: Matrix, rows: int, planes: int, form: str) -> int:
+    products = max(1, X.size * planes * rows // X.shape[0])
     if form == "dual" and rows > _WHOLE_GRAM_ROWS:
         products *= rows
     # A pass of the batch form is a single step, so it needs more of them.

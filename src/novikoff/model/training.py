@@ -1,7 +1,9 @@
 """From a file or a frame to a trained model."""
 
 import logging
+import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 
 from novikoff.data.recipe.base import Matrix, Note, no_note
 from novikoff.data.recipe.choices import ColumnName, Columns
-from novikoff.data.sources import Reading
+from novikoff.data.sources import Reading, open_source
 from novikoff.errors import DataError, UsageError
 from novikoff.learning import Options, new_learner
 from novikoff.model.labelled import Labelled, read_labelled
@@ -19,6 +21,8 @@ from novikoff.model.model import Model, naming_rows
 from novikoff.model.plan import Plan
 
 log = logging.getLogger(__name__)
+
+STREAM_BYTES = 2**29  # fixed, so that a file gives the same model on every machine
 
 Progress = Callable[[str, float, float], None]  # the stage, passes done, passes planned
 
@@ -41,6 +45,10 @@ def train(
     scale: bool | None = None,
     class_weight: str | None = None,
     cv: int | None = None,
+    stream: bool | None = None,
+    cluster: Any = None,
+    resume: Model | str | os.PathLike[str] | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Model:
@@ -48,7 +56,7 @@ def train(
 
     Parameters
     ----------
-    source : path, or pandas, Polars or Arrow table
+    source : path, pattern, list of those, or pandas, Polars or Arrow table
     target : str or int, optional
         The label: a column's name, else its number from 1. By default the last column.
     textbook : bool
@@ -59,6 +67,14 @@ def train(
         Give every class the same total weight.
     cv : int, optional
         Also estimate the accuracy on unseen rows, with this many stratified folds.
+    stream : bool, optional
+        Whether to keep the rows on disk. By default only data of more than 512 MiB is streamed.
+    cluster : "local", a Dask scheduler's address or a client, optional
+        Train there, with each file as a shard.
+    resume : Model or path, optional
+        Go on from this model, which is left as it is, or finish the run of this checkpoint.
+    checkpoint : path, optional
+        Where a stream or a cluster saves its run every minute.
     progress : callable, optional
         Called with the stage, the passes done and the passes planned.
     **settings
@@ -81,21 +97,62 @@ def train(
     if cv is not None and cv < 2:
         raise UsageError(f"--cv needs at least 2 folds, not {cv}.")
     plan = Plan(chosen, textbook, not textbook if scale is None else scale, class_weight)
+    if cv and resume is not None:
+        raise UsageError("--cv cannot judge a model that may have seen the rows. Use --test.")
+    if stream and cluster is not None:
+        raise UsageError("Workers hold their shards in memory. Give --stream or --cluster.")
 
-    data = read_labelled(source, target, reading, columns)
-    log.info("Read %s", data.found)
+    with ExitStack() as cleanup:
+        resumed = None
+        if resume is not None:
+            from novikoff.model.checkpoint import Resumed
+
+            resumed = Resumed.of(resume, plan)
+        layout = resumed.model.layout if resumed else None
+        opened = cleanup.enter_context(open_source(source, reading, layout))
+        log.info("Read %s: %s", opened.name, opened.found)
+        cleanup.callback(_log_notes, opened.notes)
+        stream = opened.size > STREAM_BYTES if stream is None else stream
+        if not (stream or resumed or cluster is not None):
+            data = read_labelled(opened, target, reading, columns)
+            return _train_in_memory(data, plan, cv, progress)
+
+        # Small files need none of this.
+        from novikoff.model import elsewhere
+        from novikoff.model.checkpoint import Checkpoints
+        from novikoff.model.store import train_in_store
+
+        options = resumed.model.learner.options if resumed else plan.fixed()
+        if cluster is not None:
+            store = elsewhere.open_cluster(cluster, source, opened, reading, cleanup, options, cv)
+        elif stream or (resumed and resumed.position):
+            store = elsewhere.open_stream(opened, cleanup, options, cv)
+        else:
+            store = elsewhere.Stream(opened, cleanup, whole=True)
+        saver, training = Checkpoints(checkpoint), progress and partial(progress, "Training")
+        model, rows, accuracy = train_in_store(
+            store, opened, target, columns, plan, resumed, saver, training
+        )
+        model.report = Report(rows, textbook, accuracy, None, [], opened.notes)
+        return model
+
+
+def _log_notes(notes: list[str]) -> None:
+    for note in notes:
+        log.warning(note)
+
+
+def _train_in_memory(
+    data: Labelled, plan: Plan, cv: int | None, progress: Progress | None
+) -> Model:
     if cv is not None and cv > len(data.table):
         raise UsageError(f"--cv {cv} asks for more folds than the {len(data.table)} rows.")
-    try:
-        model, X = _fit(data, plan, progress and partial(progress, "Training"), data.notes.append)
-    finally:
-        for note in data.notes:
-            log.warning(note)
+    model, X = _fit(data, plan, progress and partial(progress, "Training"), data.notes.append)
     with naming_rows(data.table):
         accuracy = float(np.mean(model.learner.predict(X) == data.classes))
     del X
     overall, by_fold = _cross_validate(data, plan, cv, progress) if cv else (None, [])
-    model.report = Report(len(data.table), textbook, accuracy, overall, by_fold, data.notes)
+    model.report = Report(len(data.table), plan.textbook, accuracy, overall, by_fold, data.notes)
     return model
 
 

@@ -10,7 +10,7 @@ from novikoff.data.recipe import words
 from novikoff.data.recipe.dates import to_days
 from novikoff.data.recipe.indexed import IndexedRecipe
 from novikoff.data.recipe.labels import Labels
-from novikoff.data.recipe.spelling import distinct
+from novikoff.data.recipe.spelling import cell_counts
 from novikoff.data.recipe.table import TableRecipe
 from novikoff.data.table import SparseTable
 from novikoff.errors import DataError
@@ -127,7 +127,7 @@ def test_a_date_in_another_order_is_refused(table):
     ],
 )
 def test_labels(cells, names, values):
-    labels = Labels.learn(*distinct(np.array(cells, object)))
+    labels = Labels.learn(cell_counts(np.array(cells, object)))
     assert (labels.names, labels.values.tolist()) == (names, values)
 
 

@@ -3,13 +3,13 @@ from typing import Annotated, Any
 import typer
 
 from novikoff.cli.console import say_json, shown_notes
-from novikoff.cli.options import AsJson, Data, ModelFile, reading_options, with_options
+from novikoff.cli.options import AsJson, DataFiles, ModelFile, reading_options, with_options
 
 
 @with_options(reading=reading_options)
 def command(
     model_file: ModelFile,
-    data: Data,
+    data: DataFiles,
     target: Annotated[
         str | None,
         typer.Option(

@@ -7,14 +7,14 @@ import typer
 
 from novikoff.atomic import atomic_write
 from novikoff.cli.console import shown_notes
-from novikoff.cli.options import Data, ModelFile, reading_options, with_options
+from novikoff.cli.options import DataFiles, ModelFile, reading_options, with_options
 from novikoff.cli.outputs import check_output
 
 
 @with_options(reading=reading_options)
 def command(
     model_file: ModelFile,
-    data: Data,
+    data: DataFiles,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
@@ -33,9 +33,10 @@ def command(
     """
     from novikoff.cli.models import load_model
     from novikoff.cli.reports.predictions import write_predictions
+    from novikoff.data.sources import paths_of
 
     output = None if str(output) == "-" else output
-    check_output(output, model_file, data)
+    check_output(output, model_file, *paths_of(data))
     model = load_model(model_file)
     with shown_notes(), atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
         write_predictions(file, model, data, reading, copy or [], scores)

@@ -18,7 +18,6 @@ _ENDINGS = {
 def settings(model: Model) -> dict[str, Any]:
     """By the names of the command line's options."""
     learner, options = model.learner, model.learner.options
-    centre, scale = model.recipe.scaling()
     chosen = {
         "form": options.form,
         "kernel": options.kernel if options.form == "dual" else None,
@@ -35,7 +34,7 @@ def settings(model: Model) -> dict[str, Any]:
         "seed": options.random_state if options.order in ("shuffle", "random") else None,
         "class_weight": model.class_weight,
         "intercept": options.fit_intercept,
-        "scale": bool(centre.any() or (scale != 1).any()),
+        "scale": model.recipe.is_scaled,
     }
     return {name: value for name, value in chosen.items() if value is not None}
 

@@ -97,26 +97,29 @@ class _Columnar(Source):
 class Parquet(_Columnar):
     _remedy = "Write the file again, or give --format if it is not Parquet."
     _RELATION = "read_parquet($path, hive_partitioning = false)"
+    _SIZES = f"""SELECT (SELECT count(*) FROM {_RELATION}), sum(total_uncompressed_size)
+        FROM parquet_metadata($path)"""
 
     def __init__(self, file: File, reading: Reading, expected: Expected | None) -> None:
         self.name, self.found = file.name, ", ".join(["Parquet", *file.traits])
         self._options = {"path": exact_path(file.path)}
         super().__init__(self._RELATION, self._options, reading, expected)
+        with self._database() as database:
+            [(self._rows, unpacked)] = database.execute(self._SIZES, self._options).fetchall()
+        self.size = max(unpacked or 1, 8 * self._rows * len(self.names))
+        self.row_bytes = self.size // max(1, self._rows)
 
     def read(self, text: Collection[str] = ()) -> Table:
         return self._whole(self._select(self._RELATION, self._options, text, self._rows_from(0)))
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table]:
-        with self._database() as database:
-            counting = database.execute(f"SELECT count(*) FROM {self._RELATION}", self._options)
-            [(total,)] = counting.fetchall()
-        if not total:
+        if not self._rows:
             raise self.no_rows()
         # With this filter, DuckDB opens only the row groups that it needs.
         some = f"{self._RELATION} WHERE file_row_number >= $start AND file_row_number < $stop"
         if "file_row_number" in map(str.lower, self._kinds):  # the user's column hides DuckDB's
             some = f"{self._RELATION} LIMIT $stop - $start OFFSET $start"
-        for start in range(0, total, rows):
+        for start in range(0, self._rows, rows):
             options = {**self._options, "start": start, "stop": start + rows}
             yield self._select(some, options, text, self._rows_from(start))
 

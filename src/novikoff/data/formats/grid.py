@@ -77,7 +77,15 @@ class Grid(Source):
     def _data(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records that are rows of the table."""
         layout = self._layout
+        blanks = range(0)
         for record in records:
+            if layout.width == 1:
+                # Here a blank line is a missing cell, unless only blank lines follow it.
+                if record.is_blank:
+                    blanks = range(blanks.start if blanks else record.line, record.line + 1)
+                    continue
+                yield from (Record(line, [""]) for line in blanks)
+                blanks = range(0)
             if record.is_blank:
                 if len(record.cells) > 1:
                     self.note(f"{self.name}: rows with nothing in any cell are left out.")

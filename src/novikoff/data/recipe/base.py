@@ -39,6 +39,11 @@ class Recipe(ABC):
     def summary(self) -> str:
         """A few words on what the features are made of."""
 
+    @property
+    def is_scaled(self) -> bool:
+        centre, scale = self.scaling()
+        return bool(centre.any() or (scale != 1).any())
+
     def unscale(self, coef: Floats, intercept: Floats) -> tuple[Floats, Floats]:
         """The same hyperplanes in the data's own units."""
         centre, scale = self.scaling()

@@ -1,13 +1,15 @@
 """A column of categories: one indicator feature for each."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
 
+from novikoff.data.blocks import Blocks
 from novikoff.data.recipe.base import Matrix, Note, are_texts, require
-from novikoff.data.recipe.spelling import commonest_first, distinct, key_of, one_spelling_each
+from novikoff.data.recipe.spelling import cell_counts, distinct, key_of, one_spelling_each
 from novikoff.data.table import Table
 
 _MOST_SPELLINGS = 100_000  # of one column; rarer ones count as unseen
@@ -22,8 +24,13 @@ class Categories:
         require(isinstance(self.column, str) and are_texts(self.spellings), "categories")
 
     @classmethod
-    def learn(cls, table: Table, column: str) -> "Categories":
-        return cls(column, commonest_first(*distinct(table[column]))[:_MOST_SPELLINGS])
+    def learn(cls, blocks: Blocks, column: str) -> "Categories":
+        counts: Counter[str] = Counter()
+        for more in blocks.map(lambda table: cell_counts(table[column]), [column]):
+            if len(counts) > 4 * _MOST_SPELLINGS:  # which bounds the memory of a stream
+                counts = Counter(dict(counts.most_common(2 * _MOST_SPELLINGS)))
+            counts.update(more)
+        return cls(column, [text for text, _ in counts.most_common(_MOST_SPELLINGS)])
 
     @cached_property
     def levels(self) -> dict[str, str]:

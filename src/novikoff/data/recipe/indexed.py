@@ -1,11 +1,14 @@
 """The recipe for LIBSVM rows, whose features have indices in place of names."""
 
 from dataclasses import dataclass
+from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import DTypeLike, NDArray
 
+from novikoff.data.blocks import Blocks, as_blocks
 from novikoff.data.recipe.base import (
     Floats,
     Matrix,
@@ -16,12 +19,36 @@ from novikoff.data.recipe.base import (
     no_note,
     require,
 )
-from novikoff.data.recipe.numbers import mean_and_spread
+from novikoff.data.recipe.moments import Moments
 from novikoff.data.table import SparseTable
 from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX
 
 _DENSE_SHARE = 0.2  # of cells filled, from which measurements are standardised like a table's
+
+
+class Extent(NamedTuple):
+    """What is cheap to note about LIBSVM rows while they are read."""
+
+    values: int = 0
+    width: int = 0
+    index_base: int = 1
+    low: float = np.inf
+    high: float = -np.inf
+
+    @classmethod
+    def of(cls, table: SparseTable) -> "Extent":
+        X, base = table.X, table.index_base
+        return cls(X.nnz, X.shape[1], base, X.data.min(initial=np.inf), X.data.max(initial=-np.inf))
+
+    def merged(self, other: "Extent") -> "Extent":
+        return Extent(
+            self.values + other.values,
+            max(self.width, other.width),
+            min(self.index_base, other.index_base),
+            min(self.low, other.low),
+            max(self.high, other.high),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +65,25 @@ class IndexedRecipe(Recipe):
         require(all(are_finite(a, self.width) for a in arrays) and (self.scale > 0).all(), "scales")
 
     @classmethod
-    def learn(cls, table: SparseTable, scaled: bool = True) -> "IndexedRecipe":
-        X = table.X
-        if not X.nnz:
+    def learn(
+        cls, rows: SparseTable | Blocks, scaled: bool = True, extent: Extent | None = None
+    ) -> "IndexedRecipe":
+        blocks = as_blocks(rows)
+        values, width, base, low, high = extent or reduce(Extent.merged, blocks.map(Extent.of))
+        if not values:
             raise DataError("The rows have labels but no features. Add index:value pairs.")
-        if X.shape[1] > max(X.nnz, 2**16):  # a few huge indices must not make a huge model
-            indices = np.unique(X.indices).astype(np.int32)
+        if width > max(values, 2**16):  # a few huge indices must not make a huge model
+            used = reduce(np.union1d, blocks.map(lambda table: np.unique(table.X.indices)))
+            indices = used.astype(np.int32)
         else:
-            indices = np.arange(table.index_base, X.shape[1], dtype=np.int32)
+            indices = np.arange(base, width, dtype=np.int32)
         centre, scale = np.zeros(len(indices)), np.ones(len(indices))
-        if scaled:
-            low, high = X.data.min(), X.data.max()
-            if low < high and X.nnz >= _DENSE_SHARE * len(table) * len(indices):
-                columns = _select(table, indices).toarray(order="F").T
-                centre[:], scale[:] = zip(*map(mean_and_spread, columns), strict=True)
-            # Indicators and normalised counts are as their author wants them.
-            elif not 0.1 <= max(-low, high) <= 1:
-                scale = _typical_sizes(_select(table, indices))
-        return cls(table.index_base, indices, centre, scale)
+        if scaled and low < high and values >= _DENSE_SHARE * len(blocks) * len(indices):
+            _, centre, scale, _ = reduce(Moments.merged, blocks.map(partial(_moments, indices)))
+        # Indicators and normalised counts are as their author wants them.
+        elif scaled and not 0.1 <= max(-low, high) <= 1:
+            scale = reduce(Moments.merged, blocks.map(partial(_typical_sizes, indices))).mean
+        return cls(base, indices, centre, np.where(scale > 0, scale, 1.0))
 
     @property
     def width(self) -> int:
@@ -100,8 +128,13 @@ def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
     return scipy.sparse.csr_matrix((X.data[kept], places[kept], ends), shape)
 
 
-def _typical_sizes(X: Matrix) -> Floats:
+def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:
+    return Moments.of(_select(table, indices).toarray(order="F").T)
+
+
+def _typical_sizes(indices: NDArray[np.int32], table: SparseTable) -> Moments:
     """The mean size of each column's stored values. Unlike centring, dividing keeps the zeros."""
+    X = _select(table, indices)
     counts = np.bincount(X.indices, minlength=X.shape[1])
     sizes = np.bincount(X.indices, np.abs(X.data) / counts[X.indices], X.shape[1])
-    return np.where(sizes > 0, sizes, 1.0)
+    return Moments(counts, sizes, np.zeros(len(sizes)), np.zeros(0))

@@ -34,8 +34,11 @@ class Kind(NamedTuple):
     detail: str = ""  # the style of a numeric column, or why a column is set aside
 
 
-def guess_kind(table: Table, name: str, exact: bool, note: Note) -> Kind:
-    """With `exact`, constant numbers stay, and a stray word among numbers is an error."""
+def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> Kind:
+    """`table` may be a sample of so many rows.
+
+    With `exact`, constant numbers stay, and a stray word among numbers is an error.
+    """
     if is_text(table[name]):
         return _kind_of_text(table, name, exact, note)
     values = table[name]
@@ -47,7 +50,7 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note) -> Kind:
         return Kind(CATEGORICAL) if np.isnan(values).any() else Kind(ASIDE, CONSTANT)
     named_so = _ID_NAME.search(name)
     if (named_so and _all_but_unique(values)) or (
-        not exact and name == next(iter(table.columns)) and _counts_rows(values, low, high)
+        not exact and name == next(iter(table.columns)) and _counts_rows(values, low, high, rows)
     ):
         return Kind(ASIDE, IDENTIFIER)
     return Kind(NUMERIC, PLAIN)
@@ -75,9 +78,9 @@ def _all_but_unique(values: Floats, share: float = 0.9) -> bool:
     return bool(whole) and len(np.unique(values)) >= share * len(values)
 
 
-def _counts_rows(values: Floats, low: float, high: float) -> bool:
+def _counts_rows(values: Floats, low: float, high: float, rows: int) -> bool:
     """True of 1, 2, 3 and so on in any order, and of half of them or more, as in a fold."""
-    dense = len(values) >= _ENOUGH_ROWS and 0 <= low < 10 and high < 2.1 * len(values)
+    dense = rows >= _ENOUGH_ROWS and 0 <= low < 10 * rows / len(values) and high < 2.1 * rows
     return dense and _all_but_unique(values, share=1)
 
 

@@ -1,6 +1,7 @@
 """The classes of a label column."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from novikoff.data.cells import is_plain_number
 from novikoff.data.recipe.base import are_texts, require
-from novikoff.data.recipe.spelling import commonest_first, key_of, one_spelling_each
+from novikoff.data.recipe.spelling import key_of, one_spelling_each
 from novikoff.limits import MAX_CLASSES
 
 MISSING, UNKNOWN = -1, -2  # in place of a class number
@@ -27,9 +28,9 @@ class Labels:
         require(are_texts(self.names) and len(self._numbers) == len(self.names), "classes")
 
     @classmethod
-    def learn(cls, texts: list[str], rows: NDArray[np.intp]) -> "Labels":
-        """From what `distinct` gives."""
-        spellings = one_spelling_each([text for text in commonest_first(texts, rows) if text])
+    def learn(cls, counts: Counter[str]) -> "Labels":
+        """From the number of rows that each text has."""
+        spellings = one_spelling_each([text for text, _ in counts.most_common() if text])
         names = list(spellings.values())
         if _are_numbers([name.replace(",", ".") for name in names]):
             return cls(sorted(names, key=lambda name: float(name.replace(",", "."))))

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from novikoff.data.blocks import Blocks
 from novikoff.data.cells import to_number
 from novikoff.data.recipe.base import Floats, Note, are_finite, are_texts, listed, require
 from novikoff.data.recipe.dates import ORDERS, to_days
+from novikoff.data.recipe.moments import Moments
 from novikoff.data.recipe.spelling import distinct
 from novikoff.data.table import Table, is_text
 from novikoff.errors import DataError
@@ -39,19 +42,17 @@ class Numbers:
         require(all(are_finite(a, count) for a in arrays) and (self.scale > 0).all(), "scales")
 
     @classmethod
-    def learn(cls, table: Table, styles: dict[str, str], scaled: bool, note: Note) -> "Numbers":
-        mean, spread = np.zeros(len(styles)), np.ones(len(styles))
-        gappy = []
-        for j, (name, style) in enumerate(styles.items()):
-            values = read_numbers(table, name, style)
-            if not (known := np.isfinite(values)).all():
-                gappy.append(name)
-                values = values[known]
-            mean[j], spread[j] = mean_and_spread(values)
-        if gappy:
+    def learn(cls, blocks: Blocks, styles: dict[str, str], scaled: bool, note: Note) -> "Numbers":
+        names = list(styles)
+        parts = blocks.map(partial(_moments, styles, scaled), names)
+        counts, mean, spread, sums = reduce(Moments.merged, parts)
+        if gappy := [names[j] for j in np.flatnonzero(counts < len(blocks))]:
             note(f"Missing cells in {listed(gappy)} are filled with the column's mean.")
-        centre, scale = (mean, spread) if scaled else (np.zeros_like(mean), np.ones_like(spread))
-        return cls(list(styles), list(styles.values()), mean, centre, scale)
+        if scaled:
+            return cls(names, list(styles.values()), mean, mean, np.where(spread > 0, spread, 1.0))
+        # An exact mean does not depend on where the blocks were cut, so neither do the weights.
+        mean = (sums / np.maximum(1, counts).astype(object)).astype(np.float64)
+        return cls(names, list(styles.values()), mean, np.zeros_like(mean), np.ones_like(mean))
 
     @property
     def dates(self) -> list[str]:
@@ -113,17 +114,7 @@ def _read_cell(text: str, style: str, decimal: str) -> float | None:
     return to_number(text, decimal)
 
 
-def mean_and_spread(values: Floats) -> tuple[float, float]:
-    """The mean and the standard deviation, or 1 in place of a deviation of 0."""
-    if not len(values):
-        return 0.0, 1.0
-    low, high = values.min(), values.max()
-    if low == high:
-        return float(low), 1.0
-    # In units of a power of two, which is exact, and no square overflows or vanishes.
-    unit = math.ldexp(0.5, math.frexp(max(-low, high))[1]) or 1.0
-    values = values / unit
-    mean = values.mean()
-    values -= mean
-    spread = math.sqrt(np.square(values, out=values).mean()) * unit
-    return float(mean * unit), spread or 1.0
+def _moments(styles: dict[str, str], scaled: bool, table: Table) -> Moments:
+    columns = (read_numbers(table, name, style) for name, style in styles.items())
+    known = (values if (ok := np.isfinite(values)).all() else values[ok] for values in columns)
+    return Moments.of(known, exact=not scaled)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import count
 
 import numpy as np
@@ -48,9 +48,9 @@ def distinct(column: Column) -> tuple[list[str], NDArray[np.intp]]:
     return [text or "" for text in codes], rows
 
 
-def commonest_first(texts: list[str], rows: NDArray[np.intp]) -> list[str]:
-    counts = np.bincount(rows, minlength=len(texts))
-    return [texts[code] for code in np.argsort(-counts, kind="stable")]
+def cell_counts(column: Column) -> Counter[str]:
+    texts, rows = distinct(column)
+    return Counter(dict(zip(texts, np.bincount(rows).tolist(), strict=True)))
 
 
 def one_spelling_each(spellings: list[str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import DTypeLike
 
+from novikoff.data.blocks import Blocks, as_blocks
 from novikoff.data.recipe import kinds
 from novikoff.data.recipe.base import (
     Floats,
@@ -41,10 +42,17 @@ class TableRecipe(Recipe):
 
     @classmethod
     def learn(
-        cls, table: Table, given: dict[str, str], scaled: bool = True, note: Note = no_note
+        cls, rows: Table | Blocks, given: dict[str, str], scaled: bool = True, note: Note = no_note
     ) -> "TableRecipe":
-        """`given` has the kinds that the user chose; the rest are guessed."""
-        found = {name: _kind(table, name, given.get(name), scaled, note) for name in table.names}
+        """`given` has the kinds that the user chose; the rest are guessed from a sample."""
+        blocks = as_blocks(rows)
+        table = blocks.sample()
+        found = {
+            name: _chosen_kind(table, name, given[name], note)
+            if name in given
+            else kinds.guess_kind(table, name, not scaled, note, len(blocks))
+            for name in blocks.names
+        }
         if all(kind.name == kinds.ASIDE for kind in found.values()):
             found = {name: _last_resort(table, name, kind) for name, kind in found.items()}
 
@@ -66,9 +74,9 @@ class TableRecipe(Recipe):
             if why != kinds.ASKED:
                 note(f"Set aside {names}: {why}.")
         recipe = cls(
-            Numbers.learn(table, of_kind(kinds.NUMERIC), scaled, note),
-            [Categories.learn(table, name) for name in of_kind(kinds.CATEGORICAL)],
-            [Words.learn(table, name) for name in of_kind(kinds.TEXT)],
+            Numbers.learn(blocks, of_kind(kinds.NUMERIC), scaled, note),
+            [Categories.learn(blocks, name) for name in of_kind(kinds.CATEGORICAL)],
+            [Words.learn(blocks, name) for name in of_kind(kinds.TEXT)],
             set_aside,
         )
         if not recipe.width:
@@ -121,9 +129,7 @@ class TableRecipe(Recipe):
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
-def _kind(table: Table, name: str, given: str | None, scaled: bool, note: Note) -> Kind:
-    if given is None:
-        return kinds.guess_kind(table, name, not scaled, note)
+def _chosen_kind(table: Table, name: str, given: str, note: Note) -> Kind:
     if given == kinds.NUMERIC:
         return kinds.numeric_kind(table, name, note)
     return Kind(given, kinds.ASKED if given == kinds.ASIDE else "")

@@ -15,6 +15,7 @@ import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
+from novikoff.data.blocks import Blocks
 from novikoff.data.recipe.base import (
     Floats,
     Matrix,
@@ -57,8 +58,8 @@ class Words:
         )
 
     @classmethod
-    def learn(cls, table: Table, column: str) -> "Words":
-        texts = _even_sample(_texts(table[column]))
+    def learn(cls, data: Blocks, column: str) -> "Words":
+        texts = _even_sample(data, column)
         blocks = [_Terms(block) for block in _blocks(texts)]
         hashes, rows = np.unique(np.hstack([b.by_row()[1] for b in blocks]), return_counts=True)
         common = np.argsort(-rows, kind="stable")[:_MOST_FEATURES]
@@ -155,10 +156,10 @@ def _names_of(hashes: NDArray[np.int32], blocks: list[_Terms]) -> dict[int, str]
     return names
 
 
-def _even_sample(texts: list[str]) -> list[str]:
-    share = _SAMPLE_CHARACTERS / max(1, sum(map(len, texts)))
-    count = min(len(texts), 1 + int(share * len(texts)))
-    return [texts[i * len(texts) // count] for i in range(count)]
+def _even_sample(data: Blocks, column: str) -> list[str]:
+    size = sum(data.map(lambda table: sum(map(len, _texts(table[column]))), [column]))
+    count = min(len(data), 1 + int(_SAMPLE_CHARACTERS / max(1, size) * len(data)))
+    return _texts(data.pick(np.arange(count) * len(data) // count, [column])[column])
 
 
 def _texts(column: Column) -> list[str]:

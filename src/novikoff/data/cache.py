@@ -1,0 +1,150 @@
+"""Parsed rows on disk.
+
+The files have no names and only their owner can read them. The system frees them when the
+process ends, however it ends.
+"""
+
+import pickle
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
+from numpy.typing import NDArray
+
+from novikoff.data.blocks import Blocks, Job
+from novikoff.data.table import Table
+from novikoff.errors import DataError
+
+CHUNK_BYTES = 2**17  # neighbouring rows that stay together when blocks are dealt
+BLOCK_CHUNKS = 128
+
+Chunks = NDArray[np.intp]
+T = TypeVar("T")
+
+
+def read_ahead(items: Iterator[T]) -> Generator[T]:
+    """The same items. While the caller works on one, a thread makes the next."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+class TableCache(Blocks):
+    """Tables as they were read, stored so that one column can be read without the others."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._file, self.sizes = _scratch_file(cleanup), []
+        self._starts: list[NDArray[np.int64]] = []  # of each block's frame, then of its columns
+        self._places: dict[str, int] = {}
+
+    def append(self, table: Table) -> None:
+        self._places = {name: i for i, name in enumerate(table.names, 1)}
+        starts = []
+        with _needing_room():
+            for part in (replace(table, columns={}), *table.columns.values()):
+                starts.append(self._file.tell())
+                pickle.dump(part, self._file, pickle.HIGHEST_PROTOCOL)
+        self._starts.append(np.array(starts))
+        self.sizes.append(len(table))
+
+    def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
+        for job, starts in zip(jobs, self._starts, strict=True):
+            read = {name: self._load(starts[self._places[name]]) for name in columns}
+            yield job(replace(self._load(starts[0]), columns=read))
+
+    def _load(self, start: Any) -> Any:
+        self._file.seek(start)
+        return pickle.load(self._file)
+
+
+class RowCache:
+    """Rows of numbers, dense or sparse, each with a label. Any chunks can be read as one matrix."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._files = [_scratch_file(cleanup) for _ in range(4)]
+        self._types: list[np.dtype] = []
+        self.row_edges, self._value_edges = [0], [0]  # of the chunks
+        self.width = 0
+
+    def __len__(self) -> int:
+        return self.row_edges[-1]
+
+    @property
+    def chunks(self) -> int:
+        return len(self.row_edges) - 1
+
+    def append(self, X: Any, labels: NDArray[Any]) -> None:
+        if not (n := len(labels)):
+            return
+        if isinstance(X, np.ndarray):
+            ends, arrays = np.arange(n + 1) * X.shape[1], [labels, X]
+        else:
+            ends = X.indptr.astype(np.int64)
+            indices = (array.astype(np.int32, copy=False) for array in (np.diff(ends), X.indices))
+            arrays = [labels, X.data, *indices]
+        with _needing_room():
+            for file, array in zip(self._files, arrays, strict=False):
+                file.write(np.ascontiguousarray(array).data)
+        self._types, self.width = [array.dtype for array in arrays], max(self.width, X.shape[1])
+        size = ends * sum(kind.itemsize for kind in self._types[1::2]) + 12 * np.arange(n + 1)
+        cuts = np.unique(np.searchsorted(size, [*range(1, size[-1], CHUNK_BYTES), size[-1]][1:]))
+        self.row_edges += (cuts + self.row_edges[-1]).tolist()
+        self._value_edges += (ends[cuts] + self._value_edges[-1]).tolist()
+
+    def blocks(self, seed: int | None = None) -> list[Chunks]:
+        """The chunks of each block: in order, or with a seed, one from each stretch of the rows.
+
+        So every block of a sorted file is a fair sample of the whole.
+        """
+        count, chunks = -(-self.chunks // BLOCK_CHUNKS), np.arange(self.chunks)
+        if seed is None:
+            return np.array_split(chunks, count) if count else []
+        draws = np.random.default_rng(seed).random(self.chunks)
+        dealt = np.lexsort((draws, chunks // count))
+        return [dealt[block::count] for block in range(count)]
+
+    def take(self, chunks: Chunks) -> tuple[Any, NDArray[Any]]:
+        spans = [
+            [(edges[chunk], edges[chunk + 1]) for chunk in chunks.tolist()]
+            for edges in (self.row_edges, self._value_edges)
+        ]
+        labels, values, *sparse = map(_gather, self._files, self._types, spans * 2)
+        if not sparse:
+            return values.reshape(len(labels), self.width), labels
+        ends = np.concatenate([[0], np.cumsum(sparse[0])])
+        return scipy.sparse.csr_matrix((values, sparse[1], ends), (len(labels), self.width)), labels
+
+    def rows_of(self, chunks: Chunks) -> NDArray[np.intp]:
+        """The number, among all rows, of each row that `take` gives."""
+        return np.concatenate([np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks])
+
+
+def _gather(file: Any, kind: np.dtype, spans: list[tuple[int, int]]) -> NDArray[Any]:
+    array, at = np.empty(sum(stop - start for start, stop in spans), kind), 0
+    for start, stop in spans:
+        file.seek(start * kind.itemsize)
+        file.readinto(array[at : at + stop - start].data)
+        at += stop - start
+    return array
+
+
+def _scratch_file(cleanup: ExitStack) -> IO[bytes]:
+    return cleanup.enter_context(tempfile.TemporaryFile(prefix="novikoff-"))
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(
+            f"Cannot write the cache in {tempfile.gettempdir()}: {error.strerror}. "
+            "Set TMPDIR to a folder with more room."
+        ) from error

@@ -1,0 +1,42 @@
+"""Choosing where the rows are kept, when that is not simply this process's memory."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from novikoff.data.sources import Reading, Source, paths_of
+from novikoff.errors import UsageError
+from novikoff.learning import Options
+from novikoff.learning.blocks import require_blockwise
+from novikoff.learning.cluster import connected, require_mixable
+from novikoff.model.distributed import Cluster
+from novikoff.model.store import Store
+from novikoff.model.streaming import Stream
+
+
+def open_stream(source: Source, cleanup: ExitStack, options: Options, cv: int | None) -> Store:
+    remedy = "Leave it out, or give --no-stream to hold the data in memory."
+    if cv:
+        raise UsageError(f"--cv needs all rows at once, so it cannot run on a stream. {remedy}")
+    require_blockwise(options, "on a stream", remedy)
+    return Stream(source, cleanup)
+
+
+def open_cluster(
+    cluster: Any,
+    data: Any,
+    source: Source,
+    reading: Reading,
+    cleanup: ExitStack,
+    options: Options,
+    cv: int | None,
+) -> Store:
+    paths = paths_of(data)
+    if not (paths and all(Path(path).is_file() for path in paths)):
+        raise UsageError("--cluster takes files that the workers can open, not a pipe or a table.")
+    if cv:
+        raise UsageError("--cv needs all rows at once, so it cannot run on a cluster. Use --test.")
+    require_mixable(options)
+    return Cluster(
+        cleanup.enter_context(connected(cluster, options.n_jobs)), source, paths, reading
+    )

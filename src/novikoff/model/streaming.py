@@ -1,0 +1,138 @@
+"""A stream: the text is parsed once into a cache, and the passes read that."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+import numpy as np
+
+from novikoff.data.blocks import Blocks, Job
+from novikoff.data.cache import Chunks, RowCache, TableCache, read_ahead
+from novikoff.data.sources import Source
+from novikoff.data.table import RowNumbers, SparseTable
+from novikoff.errors import DataError, RowError
+from novikoff.learning import Learner, ending
+from novikoff.learning.blocks import Position, train_on_blocks
+from novikoff.learning.mixing import Block
+from novikoff.model.store import Encoder, Store
+from novikoff.model.survey import Survey, surveyed
+
+
+class Stream(Store):
+    """With `whole`, the cache gives all rows as one block, so that any choice will do."""
+
+    def __init__(self, source: Source, cleanup: ExitStack, whole: bool = False) -> None:
+        self._source, self._whole = source, whole
+        self._parsed_files = cleanup.enter_context(ExitStack())
+        self._feature_files = cleanup.enter_context(ExitStack())
+        self._readers = cleanup.enter_context(ExitStack())  # closed before the files are
+        self._blocks: TableCache | _SparseCache
+
+    def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
+        source, survey = self._source, Survey()
+        self._parsed_files.close()
+        if source.sparse:
+            self._blocks = blocks = _SparseCache(self._parsed_files, source.name)
+        else:
+            self._blocks = blocks = TableCache(self._parsed_files)  # type: ignore[assignment]
+        blocks.names = [name for name in source.names if name != label]
+        blocks.row_bytes = source.block_row_bytes
+        with closing(read_ahead(source.blocks(source.block_rows, text))) as tables:
+            for table in tables:
+                table, found = surveyed(table, label, source.name, survey.counts.total())
+                survey.add(found)
+                if len(table):
+                    blocks.append(table)
+                if survey.hopeless:
+                    break
+        return blocks, survey
+
+    def rows_in_turn(self) -> int:
+        return len(self._blocks)
+
+    def prepare(self, encoder: Encoder, learner: Learner) -> int:
+        self._encoder, blocks, options = encoder, self._blocks, learner.options
+        rows = _AsMatrix(blocks, encoder)
+        passes = options.max_iter or ending.default_passes(rows, learner.n_planes, options)[1]
+        if isinstance(blocks, _SparseCache):  # these are all but features already
+            self._cache = blocks.cache
+            return passes
+        self._cache = RowCache(self._feature_files)
+        columns = [*blocks.names, encoder.label or ""]
+        encoded = blocks.map(lambda table: encoder.encode(table, self._source.note), columns)
+        with closing(read_ahead(encoded)) as features:
+            for X, classes, _ in features:
+                self._cache.append(X, classes)
+        self._parsed_files.close()
+        return passes
+
+    def train(self, learner: Learner, position: Position) -> Iterator[float]:
+        cache, count = self._cache, len(self._cache.blocks())
+        chunks = np.arange(cache.chunks)  # those in hand
+
+        def deal(seed: int | None, done: int) -> Iterator[Block]:
+            nonlocal chunks
+            for held, block in self._read(cache.blocks(seed)[done:]):
+                chunks = held
+                yield block
+
+        try:
+            if self._whole or count == 1:
+                learner.fit(*self._block(chunks))
+            else:
+                for _ in train_on_blocks(learner, position, deal, len(cache)):
+                    yield learner.passes + position.blocks / count
+        except RowError as error:
+            place = RowNumbers(self._source.name, cache.rows_of(chunks))(error.row)
+            raise DataError(f"{place}: this row {error.fault}") from None
+
+    def count_right(self, learner: Learner) -> int:
+        blocks = (block for _, block in self._read(self._cache.blocks()))
+        return sum(int(np.count_nonzero(learner.predict(X) == labels)) for X, labels, _ in blocks)
+
+    def _read(self, blocks: list[Chunks]) -> Iterator[tuple[Chunks, Block]]:
+        self._readers.close()  # one that was left midway may still be moving about the cache
+        reader = read_ahead((chunks, self._block(chunks)) for chunks in blocks)
+        return self._readers.enter_context(closing(reader))
+
+    def _block(self, chunks: Chunks) -> Block:
+        if isinstance(self._blocks, _SparseCache):
+            return self._encoder.encode(self._blocks.table(chunks), self._source.note)
+        return self._encoder.block(*self._cache.take(chunks))
+
+
+class _SparseCache(Blocks):
+    def __init__(self, cleanup: ExitStack, name: str) -> None:
+        self.cache, self._name, self._base = RowCache(cleanup), name, 1
+
+    @property
+    def sizes(self) -> list[int]:  # type: ignore[override]
+        edges = self.cache.row_edges
+        return [edges[chunks[-1] + 1] - edges[chunks[0]] for chunks in self.cache.blocks()]
+
+    def append(self, table: SparseTable) -> None:
+        self.cache.append(table.X, table.labels)
+        self._base = min(self._base, table.index_base)
+
+    def table(self, chunks: Chunks) -> SparseTable:
+        place = RowNumbers(self._name, self.cache.rows_of(chunks))
+        return SparseTable(*self.cache.take(chunks), self._base, place)
+
+    def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
+        for job, chunks in zip(jobs, self.cache.blocks(), strict=True):
+            yield job(self.table(chunks))
+
+    def sample(self) -> SparseTable:
+        return self.table(self.cache.blocks(seed=0)[0])
+
+
+class _AsMatrix:
+    """As much of a matrix as it takes to choose the passes as for rows in memory."""
+
+    def __init__(self, blocks: Blocks, encoder: Encoder) -> None:
+        self._blocks, self._recipe = blocks, encoder.recipe
+        self.shape = (len(blocks), encoder.recipe.width)
+
+    def __getitem__(self, rows: slice) -> Any:
+        numbers = np.array(range(self.shape[0])[rows])
+        return self._recipe.apply(self._blocks.pick(numbers, self._blocks.names))
