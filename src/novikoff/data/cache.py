@@ -17,6 +17,7 @@ import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
 from novikoff.data.blocks import Blocks, Job
+from novikoff.data.packing import PackedArray
 from novikoff.data.table import Table
 from novikoff.errors import DataError
 
@@ -68,8 +69,9 @@ class RowCache:
     """Rows of numbers, dense or sparse, each with a label. Any chunks can be read as one matrix."""
 
     def __init__(self, cleanup: ExitStack) -> None:
-        self._files = [_scratch_file(cleanup) for _ in range(4)]
-        self._types: list[np.dtype] = []
+        # Labels and values, and for sparse rows their lengths and indices.
+        self._arrays = [PackedArray(_scratch_file(cleanup)) for _ in range(4)]
+        self._sparse = False
         self.row_edges, self._value_edges = [0], [0]  # of the chunks
         self.width = 0
 
@@ -83,17 +85,15 @@ class RowCache:
     def append(self, X: Any, labels: NDArray[Any]) -> None:
         if not (n := len(labels)):
             return
-        if isinstance(X, np.ndarray):
-            ends, arrays = np.arange(n + 1) * X.shape[1], [labels, X]
-        else:
+        self._sparse, self.width = not isinstance(X, np.ndarray), max(self.width, X.shape[1])
+        ends, arrays = np.arange(n + 1) * X.shape[1], [labels, X]
+        if self._sparse:
             ends = X.indptr.astype(np.int64)
-            indices = (array.astype(np.int32, copy=False) for array in (np.diff(ends), X.indices))
-            arrays = [labels, X.data, *indices]
+            arrays = [labels, X.data, np.diff(ends), X.indices.astype(np.int32, copy=False)]
         with _needing_room():
-            for file, array in zip(self._files, arrays, strict=False):
-                file.write(np.ascontiguousarray(array).data)
-        self._types, self.width = [array.dtype for array in arrays], max(self.width, X.shape[1])
-        size = ends * sum(kind.itemsize for kind in self._types[1::2]) + 12 * np.arange(n + 1)
+            for stored, array in zip(self._arrays, arrays, strict=False):
+                stored.append(array)
+        size = ends * sum(array.itemsize for array in arrays[1::2]) + 12 * np.arange(n + 1)
         cuts = np.unique(np.searchsorted(size, [*range(1, size[-1], CHUNK_BYTES), size[-1]][1:]))
         self.row_edges += (cuts + self.row_edges[-1]).tolist()
         self._value_edges += (ends[cuts] + self._value_edges[-1]).tolist()
@@ -111,28 +111,21 @@ class RowCache:
         return [dealt[block::count] for block in range(count)]
 
     def take(self, chunks: Chunks) -> tuple[Any, NDArray[Any]]:
-        spans = [
+        by_row, by_value = (
             [(edges[chunk], edges[chunk + 1]) for chunk in chunks.tolist()]
             for edges in (self.row_edges, self._value_edges)
-        ]
-        labels, values, *sparse = map(_gather, self._files, self._types, spans * 2)
-        if not sparse:
-            return values.reshape(len(labels), self.width), labels
-        ends = np.concatenate([[0], np.cumsum(sparse[0])])
-        return scipy.sparse.csr_matrix((values, sparse[1], ends), (len(labels), self.width)), labels
+        )
+        labels, values, lengths, indices = self._arrays
+        shape = (sum(stop - start for start, stop in by_row), self.width)
+        if not self._sparse:
+            return values.gather(by_value).reshape(shape), labels.gather(by_row)
+        ends = np.concatenate([[0], np.cumsum(lengths.gather(by_row))])
+        parts = values.gather(by_value), indices.gather(by_value), ends
+        return scipy.sparse.csr_matrix(parts, shape), labels.gather(by_row)
 
     def rows_of(self, chunks: Chunks) -> NDArray[np.intp]:
         """The number, among all rows, of each row that `take` gives."""
         return np.concatenate([np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks])
-
-
-def _gather(file: Any, kind: np.dtype, spans: list[tuple[int, int]]) -> NDArray[Any]:
-    array, at = np.empty(sum(stop - start for start, stop in spans), kind), 0
-    for start, stop in spans:
-        file.seek(start * kind.itemsize)
-        file.readinto(array[at : at + stop - start].data)
-        at += stop - start
-    return array
 
 
 def _scratch_file(cleanup: ExitStack) -> IO[bytes]:

@@ -50,8 +50,8 @@ def connected(cluster: Any, workers: int | None = None) -> Iterator[Any]:
     with ExitStack() as cleanup:
         if cluster == "local":
             # Even without a dashboard, Dask would serve pages of logs and metrics.
-            no_pages = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
-            cleanup.enter_context(dask.config.set(no_pages))
+            for role in ("scheduler", "worker"):
+                cleanup.enter_context(dask.config.set({f"distributed.{role}.http.routes": []}))
             local = distributed.LocalCluster(
                 n_workers=thread_count(workers),
                 threads_per_worker=1,
@@ -92,9 +92,9 @@ class Shards:
     """Blocks that stay on the workers. `counts[shard, class]` are their rows."""
 
     def __init__(self, client: Any, blocks: list[Any], counts: np.ndarray) -> None:
-        used = counts.any(axis=1)
+        used = np.flatnonzero(counts.any(axis=1))
         self._client, self._counts = client, counts[used]
-        self._blocks = [block for block, keep in zip(blocks, used, strict=True) if keep]
+        self._blocks = [blocks[number] for number in used]
 
     def default_rounds(self) -> int:
         affordable = _VISITS_PER_SHARD // self._counts.sum(axis=1).max()

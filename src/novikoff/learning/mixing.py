@@ -53,7 +53,8 @@ class Start:
         learner.start_from(self.weights[:, :-1], self.weights[:, -1])
         learner.partial_fit(*block, seed=seed)
         move, visits = _joined(learner.weights) - self.weights, learner.tally.visits
-        lag, mistakes = learner.lag and _joined(learner.lag) - visits * move, learner.mistakes[-1]
+        lag = _joined(learner.lag) - visits * move if learner.lag else None
+        mistakes = learner.mistakes[-1]
         return Change(
             move * (1 if self.options.form == "batch" else mistakes), lag, visits, mistakes
         )

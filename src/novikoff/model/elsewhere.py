@@ -1,5 +1,7 @@
 """Choosing where the rows are kept, when that is not simply this process's memory."""
 
+import logging
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -13,12 +15,15 @@ from novikoff.model.distributed import Cluster
 from novikoff.model.store import Store
 from novikoff.model.streaming import Stream
 
+log = logging.getLogger(__name__)
+
 
 def open_stream(source: Source, cleanup: ExitStack, options: Options, cv: int | None) -> Store:
     remedy = "Leave it out, or give --no-stream to hold the data in memory."
     if cv:
         raise UsageError(f"--cv needs all rows at once, so it cannot run on a stream. {remedy}")
     require_blockwise(options, "on a stream", remedy)
+    log.info("Streaming, with a cache in %s", tempfile.gettempdir())
     return Stream(source, cleanup)
 
 

@@ -137,4 +137,4 @@ def _typical_sizes(indices: NDArray[np.int32], table: SparseTable) -> Moments:
     X = _select(table, indices)
     counts = np.bincount(X.indices, minlength=X.shape[1])
     sizes = np.bincount(X.indices, np.abs(X.data) / counts[X.indices], X.shape[1])
-    return Moments(counts, sizes, np.zeros(len(sizes)), np.zeros(0))
+    return Moments(counts, sizes.astype(np.float64), np.zeros(len(sizes)), np.zeros(0))

@@ -1,0 +1,60 @@
+from contextlib import ExitStack
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import scipy.sparse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from novikoff.data import cache
+from novikoff.data.packing import packed
+from novikoff.data.recipe.moments import Moments, exact_sum
+
+floats = st.floats(allow_nan=False, allow_infinity=False)
+decimals = st.builds(
+    lambda n, places: n / 10**places, st.integers(-(2**32), 2**32), st.integers(0, 7)
+)
+
+
+@given(st.sampled_from([0.0, 1.0, -0.5, 0.001]), st.lists(floats | decimals, max_size=3))
+def test_packing_loses_nothing_whatever_comes_late(usual, late):
+    values = np.array([usual] * 300 + late)
+    stored, divisor = packed(values)
+    assert (stored / divisor).tolist() == values.tolist()
+    assert late or stored.itemsize == 1
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_dealt_blocks_hold_every_row_once_and_from_all_over(monkeypatch, sparse):
+    monkeypatch.setattr(cache, "CHUNK_BYTES", 300)
+    monkeypatch.setattr(cache, "BLOCK_CHUNKS", 16)
+    random = np.random.default_rng(0)
+    X = random.normal(size=(900, 6)) * (random.random((900, 6)) < 0.4)
+    X[:300], X[300:450] = X[:300].round(2), 0
+    with ExitStack() as cleanup:
+        rows, seen = cache.RowCache(cleanup), []
+        for part in np.split(np.arange(900), 6):
+            rows.append(scipy.sparse.csr_matrix(X[part]) if sparse else X[part], part)
+        for chunks in rows.blocks(seed=1):
+            block, numbers = rows.take(chunks)
+            assert np.array_equal(block.toarray() if sparse else block, X[numbers])
+            assert np.array_equal(rows.rows_of(chunks), numbers)
+            assert numbers.min() < 100 and numbers.max() > 780
+            seen += numbers.tolist()
+    assert sorted(seen) == list(range(900)) != seen
+
+
+@given(st.lists(floats))
+def test_an_exact_sum_is_exact(values):
+    assert exact_sum(np.array(values)) == sum(map(Fraction, values))
+
+
+@pytest.mark.parametrize("size", [1e-300, 1, 1e300])
+def test_merged_moments_are_those_of_all_rows(size):
+    values = np.sort(np.random.default_rng(0).normal(5, 2, 100))
+    first, none, second = (Moments.of([part * size]) for part in np.split(values, [30, 30]))
+    merged = none.merged(first).merged(none).merged(second)
+    np.testing.assert_allclose(
+        [*merged.mean, *merged.spread], [values.mean() * size, values.std() * size]
+    )
