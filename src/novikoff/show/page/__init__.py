@@ -1,0 +1,1 @@
+"""A run as one HTML file to step through. Python computes; the page only displays."""

@@ -1,0 +1,80 @@
+"""One update's sums, written out with its numbers."""
+# ruff: noqa: RUF001
+
+from typing import NamedTuple
+
+import numpy as np
+
+from novikoff.learning.matrix import dense
+from novikoff.show.pictures.words import short, vector
+from novikoff.show.steps import Step
+from novikoff.show.trace import Trace
+
+_SHOWN_TERMS = 4
+
+
+class Sum(NamedTuple):
+    rule: str
+    numbers: str
+
+
+def arithmetic(trace: Trace, before: Step | None, step: Step) -> list[Sum]:
+    """Why the row was a mistake, then the new weights or alpha, then the new b."""
+    if before is None:
+        name, start = ("α", step.alpha) if trace.form == "dual" else ("w", step.coef)
+        return [Sum("The start", f"{name} = {vector(start)},  b = {short(step.intercept)}")]
+    *sums, moved = (_batch if trace.form == "batch" else _one_row)(trace, before, step)
+    return [*sums, moved] if trace.options.fit_intercept else sums
+
+
+def _one_row(trace: Trace, before: Step, step: Step) -> list[Sum]:
+    row, name = step.row, trace.row_numbers[step.row]
+    x, y, eta = dense(trace.X[[row]])[0], trace.y[row], short(trace.steps.rates()[row])
+    score = f"+ {_term(before.intercept)} = {short(step.score)}"
+    if trace.form == "dual":
+        judged = Sum("f(x) = Σ αⱼ yⱼ K(xⱼ, x) + b", f"{_kernel_terms(trace, before, row)} {score}")
+        grown = f"{short(before.alpha[row])} + {eta} = {short(step.alpha[row])}"
+        moved = Sum(f"α[{name}] ← α[{name}] + η", grown)
+    else:
+        judged = Sum("f(x) = w · x + b", f"{vector(before.coef)} · {vector(x)} {score}")
+        added = f"{vector(before.coef)} + {eta} × {_term(y)} × {vector(x)} = {vector(step.coef)}"
+        moved = Sum("w ← w + η y x", added)
+    shifted = f"{short(before.intercept)} + {eta} × {_term(y)} = {short(step.intercept)}"
+    return [
+        Sum(f"Row {name}", f"x = {vector(x)},  y = {'+1' if y > 0 else '−1'}"),
+        judged,
+        Sum("A mistake", f"y f(x) = {short(y * step.score)} ≤ {short(trace.options.margin)}"),
+        moved,
+        Sum("b ← b + η y", shifted),
+    ]
+
+
+def _kernel_terms(trace: Trace, before: Step, row: int) -> str:
+    support = np.flatnonzero(before.alpha)
+    ids = support[:_SHOWN_TERMS]
+    if not len(ids):
+        return "0"
+    values = trace.kernel.table(trace.X[[row]], trace.X[ids], ids)[0]
+    terms = [
+        f"{short(before.alpha[j])} × {_term(trace.y[j])} × {_term(value)}"
+        for j, value in zip(ids, values, strict=True)
+    ]
+    return " + ".join(terms + ["…"] * (len(support) > len(ids)))
+
+
+def _batch(trace: Trace, before: Step, step: Step) -> list[Sum]:
+    rows = np.array(step.row)
+    pulls = trace.steps.rates()[rows] * trace.y[rows]
+    names, products = vector(trace.row_numbers[rows], str), vector(trace.y[rows] * step.score)
+    added = f"{vector(before.coef)} + {vector(pulls @ trace.X[rows])} = {vector(step.coef)}"
+    shifted = f"{short(before.intercept)} + {_term(pulls.sum())} = {short(step.intercept)}"
+    return [
+        Sum(f"Row{'s' * (len(rows) > 1)} {names[1:-1]}", f"{len(rows):,} in all"),
+        Sum("Mistakes", f"y f(x) = {products} ≤ {short(trace.options.margin)}"),
+        Sum("w ← w + Σ η y x", added),
+        Sum("b ← b + Σ η y", shifted),
+    ]
+
+
+def _term(value: float) -> str:
+    return f"({short(value)})" if value < 0 else short(value)
