@@ -66,6 +66,11 @@ def test_a_local_cluster_listens_on_this_machine_only(client):
             assert connection.getresponse().status == 404
 
 
+def test_a_malformed_address_is_refused(cli, examples):
+    result = cli("train", examples / "fruit.csv", "--cluster", "tcp://127.0.0.1:port")
+    assert result.status == 2 and "Cannot reach a Dask cluster" in result.err
+
+
 @pytest.mark.parametrize(("classes", "order"), [(2, "shuffle"), (3, "shuffle"), (2, "cyclic")])
 def test_separable_data_converges_though_shards_hold_one_class(client, classes, order):
     X, y = rows(classes)
@@ -114,6 +119,16 @@ def test_the_batch_form_is_exact_on_arrays_sparse_blocks_and_frames(client):
         model = fit_distributed(BatchPerceptron(**options), *data, client=client)
         assert np.array_equal(model.coef_, serial.coef_) and model.n_updates_ == 5
     assert model.feature_names_in_.tolist() == list("abcde")
+
+
+def test_classes_that_are_words_may_first_appear_in_late_shards(client):
+    X, y = rows(3)
+    frame = pd.DataFrame(X, columns=list("abcde")).assign(y=np.array(["z", "m", "a"])[y])
+    frame = frame.sort_values("y", ascending=False, ignore_index=True)
+    shards = dd.from_pandas(frame, npartitions=6)
+    model = fit_distributed(Perceptron(), shards[list("abcde")], shards.y, client=client)
+    assert model.classes_.tolist() == ["a", "m", "z"]
+    assert model.score(frame[list("abcde")], frame.y) == 1
 
 
 def test_a_warm_start_goes_on_as_the_unbroken_run(client):

@@ -5,12 +5,12 @@ the order of the shards, so the result does not depend on where or when a task r
 """
 
 import logging
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,8 @@ from novikoff.threads import thread_count
 _FAN_IN = 8  # changes that one task adds up
 _DEALT_TOGETHER = 32  # shards
 _MOST_ROUNDS, _VISITS_PER_SHARD = 200, 2 * 10**7
-_PATIENCE = 10  # seconds, for a scheduler to answer and to have a worker
+_PATIENCE = 10  # seconds, for a scheduler to answer
+_LARGE_GRAPH = "distributed.admin.large-graph-warning-threshold"
 
 
 def require_mixable(options: Options) -> None:
@@ -48,24 +49,14 @@ def connected(cluster: Any, workers: int | None = None) -> Iterator[Any]:
             'A cluster needs Dask. In a clone of novikoff, run: pip install ".[dask]"'
         ) from None
     with ExitStack() as cleanup:
+        # The weights are large for a task's argument, and meant to be.
+        cleanup.enter_context(dask.config.set({_LARGE_GRAPH: "1 TB"}))
         if cluster == "local":
-            # Even without a dashboard, Dask would serve pages of logs and metrics.
-            for role in ("scheduler", "worker"):
-                cleanup.enter_context(dask.config.set({f"distributed.{role}.http.routes": []}))
-            local = distributed.LocalCluster(
-                n_workers=thread_count(workers),
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                local_directory=cleanup.enter_context(
-                    tempfile.TemporaryDirectory(prefix="novikoff-")
-                ),
-                silence_logs=logging.CRITICAL,
-            )
-            cluster = cleanup.enter_context(local).scheduler_address
+            cluster = _start_local(cleanup, thread_count(workers))
         try:
             if isinstance(cluster, str):
+                # A client that is given a malformed address hangs when it is closed.
+                distributed.comm.resolve_address(cluster)
                 client = distributed.Client(cluster, timeout=_PATIENCE, set_as_default=False)
                 cleanup.enter_context(client)
             else:
@@ -86,6 +77,30 @@ def connected(cluster: Any, workers: int | None = None) -> Iterator[Any]:
             ) from error
         except distributed.client.FutureCancelledError as error:
             raise NovikoffError(f"The cluster dropped the run: {error}") from error
+
+
+def _start_local(cleanup: ExitStack, workers: int) -> str:
+    import dask
+    import distributed
+
+    settings: dict[str, Any] = {
+        "temporary-directory": cleanup.enter_context(TemporaryDirectory(prefix="novikoff-")),
+        # Even without a dashboard, Dask would serve pages of logs and metrics.
+        "distributed.scheduler.http.routes": [],
+        "distributed.worker.http.routes": [],
+    }
+    cleanup.enter_context(dask.config.set(settings))
+    local = distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        # Ctrl-C reaches the workers too. They are to be stopped from here, with no traceback.
+        preload=["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],
+        silence_logs=logging.CRITICAL,
+    )
+    return cleanup.enter_context(local).scheduler_address
 
 
 class Shards:

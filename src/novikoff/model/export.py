@@ -17,7 +17,9 @@ from novikoff.errors import ModelError, UsageError
 try:
     from onnx import TensorProto, helper, numpy_helper
 except ModuleNotFoundError:
-    raise UsageError("Export needs the onnx package: pip install 'novikoff[onnx]'") from None
+    raise UsageError(
+        'Export needs onnx. In a clone of novikoff, run: pip install ".[onnx]"'
+    ) from None
 
 if TYPE_CHECKING:
     from novikoff.model.model import Model

@@ -33,6 +33,8 @@ from novikoff.model.model import Model
 from novikoff.model.plan import Plan
 from novikoff.model.survey import Survey
 
+_FEW_ROWS = 2**14  # enough to tell the size of a row, and one file from another
+
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
@@ -109,9 +111,7 @@ def train_in_store(
     plan = replace(plan, scale=recipe.is_scaled, class_weight=model.class_weight)
     weights = plan.class_weights(class_counts(survey, model.labels))
     encoder = Encoder(recipe, model.labels, label, plan.dtype(len(blocks) * recipe.width), weights)
-    mark = fingerprint(
-        type(store).__name__, blocks.sizes, recipe.apply(blocks.sample()), survey.counts
-    )
+    mark = fingerprint(type(store).__name__, blocks.sizes, _few_rows(blocks, recipe), survey.counts)
     passes = store.prepare(encoder, learner)
     position = (resumed and resumed.position_in(source, mark)) or Position.ahead_of(learner, passes)
 
@@ -140,9 +140,14 @@ def _new_model(
     else:
         recipe = TableRecipe.learn(blocks, given, plan.scale, source.note)
         layout = Expected(source.names, label, source.has_header, source.decimal)
-    options = plan.options(recipe.apply(blocks.sample()), recipe, len(labels), store.rows_in_turn())
+    options = plan.options(_few_rows(blocks, recipe), recipe, len(labels), store.rows_in_turn())
     learner = new_learner(options, recipe.width, len(labels))
     return Model(recipe, labels, learner, layout, plan.class_weight)
+
+
+def _few_rows(blocks: Blocks, recipe: Recipe) -> Matrix:
+    sample = blocks.sample()
+    return recipe.apply(sample.take(slice(None, None, 1 + len(sample) // _FEW_ROWS)))
 
 
 def class_counts(survey: Survey, labels: Labels) -> np.ndarray:

@@ -92,6 +92,10 @@ class Words:
         ends = np.searchsorted(rows, np.arange(len(texts) + 1))
         return scipy.sparse.csr_matrix((values, features, ends), shape=(len(texts), self.width))
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Leaves the large look-up table behind."""
+        return type(self), (self.column, self.hashes, self.rarity, self.terms)
+
     @cached_property
     def _feature_from_one(self) -> NDArray[np.int32]:
         table = np.zeros(2**_BITS, np.int32)
