@@ -133,6 +133,7 @@ one("#slider").oninput = (event) => goTo(event.target.valueAsNumber);
 tableLines.forEach((line, index) => (line.onclick = () => goTo(index + 1)));
 
 one("#rows").append(...rows);
+if (!run.rowNumbers.length) one("#rows").after(one("#corrected")); // or many rows would bury it
 [one("#picture .name.across").textContent, one("#picture .name.up").textContent] = run.names;
 all(".class-name").forEach((name, label) => (name.textContent = run.classes[label]));
 one("#curve polyline").setAttribute("points", run.curve.points.join(" "));

@@ -75,9 +75,14 @@ def draw_frame(ax: Axes, trace: Trace, frame: Frame, rows: np.ndarray | None = N
         entries.append(draw_lines(ax, frame.old_boundary, "boundary before", **look))
     if frame.before:
         corrected, area = frame.among(rows), marker_area(len(rows)) * scene.sizes()
-        halo = 5 * area[corrected] + 500 / max(1, len(corrected))
+        halo = 4.5 * area[corrected] + 400 / max(1, len(corrected))
         look = {"color": GREEN, "alpha": 0.45}
         style.markers(ax, scene.points[corrected], halo, lw=0, zorder=2.5, gid="corrected", **look)
+        if len(corrected) == 1 and len(rows) > FEW_ROWS:  # the other rows may bury it
+            label, point = scene.subject.labels[corrected[0]], scene.points[corrected]
+            style.markers(ax, point, 420, color="white", edgecolors=GREEN, lw=3.5, zorder=5)
+            own: Any = {"color": style.colour(label), "marker": style.marker(label)}
+            style.markers(ax, point, 70, zorder=5, **own)
         entries.append(style.key("just corrected", marker="o", markersize=13, mew=0, **look))
     finish(ax, scene, f"{headline(trace, frame.step)}\n{scene.caption()}", entries)
     return ax
@@ -153,7 +158,7 @@ def draw_rows(ax: Axes, scene: Scene, rows: np.ndarray | None = None) -> list[Ar
 
 
 def number_rows(ax: Axes, scene: Scene, rows: np.ndarray) -> None:
-    reach = 3 + 0.7 * np.sqrt(marker_area(len(scene.points)) * scene.sizes())
+    reach = 2 + 0.75 * np.sqrt(marker_area(len(scene.points)) * scene.sizes())
     places, place_of = np.unique(scene.points[rows], axis=0, return_inverse=True)
     for index, place in enumerate(places):
         here = rows[place_of == index]
@@ -163,7 +168,7 @@ def number_rows(ax: Axes, scene: Scene, rows: np.ndarray) -> None:
 
 def marker_area(rows: int) -> float:
     """In square points."""
-    return float(np.clip(500 / np.sqrt(rows), 2.5, 130))
+    return float(np.clip(500 / np.sqrt(rows), 2.5, 170))
 
 
 def finish(ax: Axes, scene: Scene, title: str, entries: Sequence[Artist]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from matplotlib.figure import Figure
+from PIL.Image import Quantize
 
 from novikoff.atomic import atomic_write
 from novikoff.errors import UsageError
@@ -98,7 +99,7 @@ def _still(trace: Trace, picture: str, step: int | None) -> Figure:
 
 
 def _write_gif(trace: Trace, file: BinaryIO) -> None:
-    images = [image.quantize(128) for image in slide.animation(trace)]
+    images = [image.quantize(method=Quantize.FASTOCTREE) for image in slide.animation(trace)]
     pause = min(1600, max(300, 16_000 // len(images)))  # milliseconds
     pauses = [pause] * (len(images) - 1) + [3500]
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=pauses, loop=0)

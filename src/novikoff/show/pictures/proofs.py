@@ -131,6 +131,7 @@ def _draw_hulls(ax: Axes, proof: Any, scene: Scene, point: Any, star: float) -> 
     if scene.view.kind == "line":  # the hulls are intervals, drawn between the two classes
         lift = 0.5 + 0.06 * (scene.subject.labels - 0.5) * proof.fit_intercept
         points = np.column_stack([points[:, 0], lift])
+        ax.axvline(point[0], color=GREY, linestyle=":", zorder=2)
     for label, corners in enumerate(_hull_corners(proof, scene.subject, points)):
         colour = style.colour(label) if proof.fit_intercept else GREY
         outline = _hull(corners)

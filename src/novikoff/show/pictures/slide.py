@@ -69,11 +69,12 @@ def animation(trace: Trace) -> Iterator[Image.Image]:
 
 def _write_sums(panel: Axes, sums: list[Sum]) -> None:
     """Long sums are wrapped, and set smaller."""
-    size, width = (13, 44) if all(len(numbers) <= 44 for _, numbers in sums) else (10, 54)
+    size, width = (13, 44) if all(len(numbers) <= 44 for _, numbers in sums) else (10, 52)
     panel.set_axis_off()
     down = 0.0
     for rule, numbers in sums:
-        for text, colour in ((rule, GREY), *((line, INK) for line in wrap(numbers, width))):
+        lines = wrap(numbers.replace(", ", ",\N{NO-BREAK SPACE}"), width)  # vectors stay whole
+        for text, colour in ((rule, GREY), *((line, INK) for line in lines)):
             style.note(
                 panel,
                 text,
