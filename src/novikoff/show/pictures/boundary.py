@@ -163,7 +163,8 @@ def number_rows(ax: Axes, scene: Scene, rows: np.ndarray) -> None:
     for index, place in enumerate(places):
         here = rows[place_of == index]
         text = ", ".join(map(str, scene.subject.row_numbers[here]))
-        style.note(ax, text, place, (reach[here].max(),) * 2)
+        edge = [withStroke(linewidth=3, foreground="white", alpha=0.8)]
+        style.note(ax, text, place, (reach[here].max(),) * 2, path_effects=edge)
 
 
 def marker_area(rows: int) -> float:
