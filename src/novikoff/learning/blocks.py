@@ -53,15 +53,12 @@ def seed_for(learner: Learner, *part: int) -> int | None:
 
 def end_pass(learner: Learner, position: Position, mistakes: int, rows: int) -> bool:
     """Note the pass, and say whether the run is over."""
-    tally, options = learner.tally, learner.options
-    tally.mistakes.append(mistakes)
+    learner.tally.mistakes.append(mistakes)
     position.blocks = position.mistakes = 0
     learner.stop_reason = "max_updates" if _capped(learner, position) else "max_iter"
     if not mistakes:
         learner.stop_reason = "converged"
-        if options.max_iter:  # the weights would have stood, and an average must know
-            left = (position.last_pass - learner.passes) * (1 if options.form == "batch" else rows)
-            tally.visits = min(2**62, tally.visits + left)
+        learner.skip_passes(position.last_pass - learner.passes, rows)
     learner.forget_derived()
     return learner.stop_reason != "max_iter" or learner.passes >= position.last_pass
 

@@ -78,11 +78,15 @@ class Learner(Predictor, ABC):
                 self.stop_reason = "not_separable"
             elif planned > first:
                 train(planned - first)
-        if self.stop_reason == "converged" and options.max_iter:
-            # The weights would have stood through the passes left, and an average must know.
-            per_pass = 1 if options.form == "batch" else X.shape[0]
-            tally.visits = min(2**62, tally.visits + (done + planned - self.passes) * per_pass)
+        if self.stop_reason == "converged":
+            self.skip_passes(done + planned - self.passes, X.shape[0])
         report(self.passes)
+
+    def skip_passes(self, passes: int, rows: int) -> None:
+        """After a clean pass, the weights would stand through these. An average must know."""
+        if self.options.max_iter:
+            visits = passes * (1 if self.options.form == "batch" else rows)
+            self.tally.visits = min(2**62, self.tally.visits + visits)
 
     def partial_fit(
         self,
