@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
@@ -55,8 +56,10 @@ def sweep(
     (w, b), lag, log, updates = state.weights, state.lag, state.log, 0
     unit, reach = rows.rounding_bound(state.judged)
     for position in range(len(order)):
-        visit, i = Visit(order, 0, position, len(order)), order[position]
-        prefetch(task.labels, row_ahead(visit, 16) * task.labels.itemsize)
+        i = order[position]
+        visit = Visit(order, 0, position, len(order), i)
+        later = row_ahead(visit, 32)
+        prefetch(task.labels, later, later, 1)
         label = task.labels[i]
         count, length, _ = judge(rule, rows, visit, label, state.judged, unit, reach, state.wrong)
         if count == 0:
@@ -103,11 +106,10 @@ def judge(
     wrong: Any,
 ) -> tuple[int, float, Any]:
     """The rule's answer in plain arithmetic, from the quick scores wherever they settle it."""
-    rows.fetch_ahead(visit)
     scores, length = rows.quick_scores(visit, weights)
     answer, clearance = rule.find_wrong(scores, label, wrong)
     if not clearance > unit * (reach * length):  # also true for NaN, so bad rows end up here
-        scores, error = rows.exact_scores(row_ahead(visit, 0), weights)
+        scores, error = rows.exact_scores(visit.row, weights)
         answer = NOT_FINITE if error else rule.find_wrong(scores, label, wrong)[0]
     return answer, length, scores
 
@@ -172,7 +174,8 @@ def count_mistakes(
     for plane in range(len(counts)):
         total += counts[plane]
     for position in range(len(order)):
-        visit, i = Visit(order, 0, position, len(order)), order[position]
+        i = order[position]
+        visit = Visit(order, 0, position, len(order), i)
         count, _, _ = judge(rule, rows, visit, task.labels[i], weights, unit, reach, wrong)
         for index in range(count):
             counts[wrong[index]] += _row_weight(task, i)
@@ -196,7 +199,7 @@ def classify(
     unit, reach = rows.rounding_bound(weights)
     unit = math.inf if exact else unit
     for i in range(start, stop):
-        visit = Visit(None, start, i, stop)
+        visit = Visit(None, start, i, stop, np.uint32(i))
         classes[i], _, scores = judge(Prediction(0.0), rows, visit, 0, weights, unit, reach, None)
         if classes[i] == NOT_FINITE:
             return i

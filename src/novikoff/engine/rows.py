@@ -17,8 +17,8 @@ from novikoff.engine.jit import inlined, with_compiled_methods
 from novikoff.engine.vectors import CACHE_LINE, PADDING, add_scaled, dots, prefetch
 
 TILE = 4  # rows scored at once against many planes
-_ROWS_AHEAD = 12
-_BYTES_AHEAD = 8192
+_ROWS_AHEAD, _SPARSE_ROWS_AHEAD = 32, 6
+_BYTES_AHEAD = 12288
 
 
 class Weights(NamedTuple):
@@ -33,17 +33,12 @@ class Visit(NamedTuple):
     start: int
     position: int
     stop: int
+    row: int
 
 
 class _DenseRows:
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         add_scaled(w[plane], step, self.X[i])
-
-    def fetch_ahead(self: Any, visit: Visit) -> None:
-        d = self.X.shape[1]
-        if d * self.X.itemsize <= _BYTES_AHEAD:
-            first = np.int64(row_ahead(visit, self.ahead)) * d
-            _fetch(self.X, first, first + d)
 
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
@@ -53,7 +48,7 @@ class _DenseRows:
         largest = 1e-300
         for plane in range(len(weights.b)):
             w = weights.w[plane]
-            largest = max(largest, dots((w,), (w,))[0] + weights.b[plane] ** 2)
+            largest = max(largest, dots((w,), (w,), ())[0] + weights.b[plane] ** 2)
         return unit, math.sqrt(largest)
 
     def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
@@ -64,7 +59,8 @@ class _ExactRows:
     """Storage whose exact scores are also its quickest."""
 
     def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
-        return self.exact_scores(row_ahead(visit, 0), weights)
+        self.fetch_ahead(visit)
+        return self.exact_scores(visit.row, weights)
 
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         return 1.0, 1.0
@@ -79,11 +75,12 @@ class _CsrRows:
             w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
 
     def fetch_ahead(self: Any, visit: Visit) -> None:
-        prefetch(self.indptr, row_ahead(visit, _ROWS_AHEAD) * self.indptr.itemsize)
-        i = row_ahead(visit, _ROWS_AHEAD // 3)
-        start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
-        _fetch(self.data, start, stop)
-        _fetch(self.indices, start, stop)
+        i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
+        prefetch(self.indptr, i, i, 1)
+        i = row_ahead(visit, _SPARSE_ROWS_AHEAD)
+        first, last = self.indptr[i], self.indptr[i + 1] - 1
+        prefetch(self.data, first, last, 2 * self.lines)
+        prefetch(self.indices, first, last, self.lines)
 
 
 class _GramRows:
@@ -105,8 +102,8 @@ class Dense(NamedTuple):
     ahead: int
 
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
-        x = self.X[row_ahead(visit, 0)]
-        product, square = dots((x,), (weights.w[0], x))
+        x, coming = self.X[visit.row], self.X[row_ahead(visit, self.ahead)]
+        product, square = dots((x,), (weights.w[0], x), (coming,))
         return (product + weights.b[0],), math.sqrt(square + 1.0)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
@@ -127,14 +124,15 @@ class Tiled(NamedTuple):
             tile, w, last = _tile_rows(self.X, visit), weights.w, len(weights.b) - 1
             for first in range(0, last + 1, 3):
                 # Twelve sums are what sixteen vector registers can hold.
-                planes = first, min(first + 1, last), min(first + 2, last)
-                products = dots(tile, (w[planes[0]], w[planes[1]], w[planes[2]]))
+                planes = _plane(first, last), _plane(first + 1, last), _plane(first + 2, last)
+                coming = self.X[row_ahead(visit, TILE + first % TILE)]
+                products = dots(tile, (w[planes[0]], w[planes[1]], w[planes[2]]), (coming,))
                 for c in range(3):
                     b = weights.b[planes[c]]
                     for r in range(TILE):
                         self.scores[r, planes[c]] = products[3 * r + c] + b
-        x = self.X[row_ahead(visit, 0)]
-        return self.scores[slot], math.sqrt(dots((x,), (x,))[0] + 1.0)
+        x, coming = self.X[visit.row], self.X[row_ahead(visit, max(TILE, self.ahead))]
+        return self.scores[slot], math.sqrt(dots((x,), (x,), (coming,))[0] + 1.0)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         scores = self.scores[TILE]
@@ -144,7 +142,7 @@ class Tiled(NamedTuple):
 
     def refresh_plane(self, visit: Visit, weights: Weights, plane: int) -> None:
         if (visit.position - visit.start) % TILE < TILE - 1:
-            products = dots(_tile_rows(self.X, visit), (weights.w[plane],))
+            products = dots(_tile_rows(self.X, visit), (weights.w[plane],), ())
             for r in range(TILE):
                 self.scores[r, plane] = products[r] + weights.b[plane]
 
@@ -156,6 +154,7 @@ class Csr(NamedTuple):
     data: ndarray
     indices: ndarray
     indptr: ndarray
+    lines: int
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         total, w = 0.0, weights.w.flat
@@ -171,6 +170,7 @@ class CsrMany(NamedTuple):
     data: ndarray
     indices: ndarray
     indptr: ndarray
+    lines: int
     scores: ndarray  # padded
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
@@ -216,12 +216,17 @@ Rows = Any  # one of the six storages above; mypy cannot see their mixins' metho
 
 def rows_ahead(X: ndarray) -> int:
     """How many visits ahead to fetch a dense row, so that it arrives in time."""
-    return max(1, min(2 * _ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize)))
+    return max(1, min(_ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize)))
+
+
+def lines_ahead(indices: ndarray, n: int) -> int:
+    """How many cache lines of indices to fetch for a sparse row: enough for most rows."""
+    return min(_BYTES_AHEAD, 3 * indices.nbytes // max(1, 2 * n)) // CACHE_LINE + 2
 
 
 @inlined
 def row_ahead(visit: Visit, ahead: int) -> Any:
-    return np.uint32(_row_at(visit.order, min(visit.position + ahead, visit.stop - 1)))
+    return np.uint32(_row_at(visit.order, np.uint64(min(visit.position + ahead, visit.stop - 1))))
 
 
 @inlined
@@ -240,9 +245,14 @@ def _tile_rows(X: ndarray, visit: Visit) -> Any:
     )
 
 
+# These two are unsigned, so that the compiled code need not allow for negative indices.
+@inlined
+def _plane(plane: int, last: int) -> Any:
+    return np.uint32(min(plane, last))
+
+
 @inlined
 def _entries(indptr: ndarray, i: int) -> Any:
-    # Unsigned, so that the compiled code need not allow for negative indices.
     return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
 
 
@@ -260,9 +270,3 @@ def _exact(scores: Any) -> tuple[Any, float]:
     for plane in range(len(scores)):
         finite &= abs(scores[plane]) < math.inf
     return scores, 0.0 if finite else math.inf
-
-
-@inlined
-def _fetch(array: ndarray, start: Any, stop: Any) -> None:
-    for byte in range(start * array.itemsize & -CACHE_LINE, stop * array.itemsize, CACHE_LINE):
-        prefetch(array, byte)

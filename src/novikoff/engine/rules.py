@@ -7,6 +7,7 @@ how far the scores are from any that would have given another answer.
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import inlined, with_compiled_methods
@@ -23,10 +24,10 @@ class OneVsRest(NamedTuple):
         count, clearance = 0, math.inf
         for plane in range(len(scores)):
             y = side(self, plane, label)
-            if y * scores[plane] <= self.margin:
-                wrong[count] = plane
-                count += 1
-            clearance = min(clearance, abs(y * scores[plane] - self.margin))
+            wrong[np.uint64(count)] = plane  # kept only for a mistake; a branch would be slower
+            count += y * scores[plane] <= self.margin
+            gap = abs(y * scores[plane] - self.margin)
+            clearance = _least(clearance, gap) if plane else gap
         return count, clearance
 
     def updates_for(self, wrong_planes: int) -> int:
@@ -41,12 +42,13 @@ class Joint(NamedTuple):
     first_class: int
 
     def find_wrong(self, scores: Any, label: int, wrong: ndarray) -> tuple[int, float]:
-        rival, rival_lead = best_plane(scores, label)
-        lead = scores[label] - scores[rival]
+        own, scores[label] = scores[label], -math.inf
+        rival, rival_lead = best_plane(scores)
+        lead, scores[label] = own - scores[rival], own
         if lead > self.margin:
             return 0, lead - self.margin
         wrong[0], wrong[1] = label, rival
-        return 2, min(self.margin - lead, rival_lead)
+        return 2, _least(self.margin - lead, rival_lead)
 
     def updates_for(self, wrong_planes: int) -> int:
         return wrong_planes // 2
@@ -61,7 +63,7 @@ class Prediction(NamedTuple):
     def find_wrong(self, scores: Any, label: int, wrong: Any) -> tuple[int, float]:
         if len(scores) == 1:
             return int(scores[0] > self.threshold), abs(scores[0] - self.threshold)
-        return best_plane(scores, -1)
+        return best_plane(scores)
 
 
 Rule = OneVsRest | Joint
@@ -70,16 +72,28 @@ Rule = OneVsRest | Joint
 @inlined
 def side(rule: Rule, plane: int, label: int) -> float:
     """The y of the textbook: +1 if the row belongs on the plane's positive side, else -1."""
-    return 2.0 * (label == rule.first_class + plane) - 1.0
+    return 1.0 if label == rule.first_class + plane else -1.0
 
 
 @inlined
-def best_plane(scores: Any, skip: int) -> tuple[int, float]:
+def best_plane(scores: Any) -> tuple[int, float]:
     """The plane with the highest score (the first, in a tie), and its lead over the next."""
     winner, best, second = 0, -math.inf, -math.inf
     for plane in range(len(scores)):
-        score = -math.inf if plane == skip else scores[plane]
-        second = max(second, min(best, score))
+        score = scores[plane]
+        second = _most(second, _least(best, score))
         winner = plane if score > best else winner
-        best = max(best, score)
+        best = _most(best, score)
     return winner, best - second
+
+
+# One instruction each, where `min` and `max` take several to deal with NaN. A score that is NaN
+# comes with a length that fails the loop's rounding test whatever the clearance.
+@inlined
+def _least(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@inlined
+def _most(a: float, b: float) -> float:
+    return a if a > b else b

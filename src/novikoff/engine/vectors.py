@@ -4,7 +4,8 @@ Left to itself, the compiler finishes each row one value at a time, which on nar
 of the work. These take the end of a row in one masked step, and read any stored type as float64.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -68,6 +69,22 @@ class _Emitter:
             return self.builder.uitofp(values, self.vector)
         return values if stored == self.vector else self.builder.fpext(values, self.vector)
 
+    def prefetch(self, array: Any, index: ir.Value) -> None:
+        address = self.builder.bitcast(self.builder.gep(array.data, [index]), cgutils.voidptr_t)
+        read, keep, data = _INT32(0), _INT32(3), _INT32(1)
+        self.call("llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
+
+    @contextmanager
+    def loop(self, start: ir.Value, stop: ir.Value, stride: ir.Value) -> Iterator[ir.Value]:
+        """A loop that stays as written. Unrolled, a short one is mostly set-up."""
+        module = self.builder.module
+        with cgutils.for_range_slice(self.builder, start, stop, stride) as (index, _):
+            yield index
+            last = self.builder.block
+        hints = ir.MDValue(module, [], name=str(len(module.metadata)))
+        hints.operands = hints, module.add_metadata(["llvm.loop.unroll.disable"])
+        last.terminator.set_metadata("llvm.loop", hints)
+
     def along(self, count: ir.Value, unroll: int, step: Callable[..., None]) -> None:
         """Emit `step(offset, mask, chain)` for each vector of `count` values."""
         builder, number = self.builder, count.type
@@ -75,7 +92,7 @@ class _Emitter:
         for chains in sorted({unroll, 1}, reverse=True):
             stride = number(self.width * chains)
             stop = builder.and_(count, builder.neg(stride))
-            with cgutils.for_range_slice(builder, start, stop, stride) as (offset, _):
+            with self.loop(start, stop, stride) as offset:
                 for chain in range(chains):
                     step(builder.add(offset, number(chain * self.width)), None, chain)
             start = stop
@@ -87,6 +104,12 @@ class _Emitter:
     def totals(self, vectors: list[ir.Value]) -> list[ir.Value]:
         """The sum of each vector's lanes. Folding two vectors into one shares the shuffles."""
         count, lanes = len(vectors), range(2 * self.width)
+        if count <= 2:  # apart, the first is ready sooner
+            name, zero = f"llvm.vector.reduce.fadd.v{self.width}f64", _FLOAT64(-0.0)
+            sums = [self.call(name, _FLOAT64, zero, vector) for vector in vectors]
+            for total in sums:
+                total.fastmath.add("reassoc")
+            return sums
         for _ in range(self.width.bit_length() - 1):
             pairs = zip(vectors[::2], [*vectors[1::2], vectors[-1]], strict=False)
             vectors = [
@@ -98,17 +121,18 @@ class _Emitter:
 
 
 @vector_operation
-def dots(_: Any, lefts: Any, rights: Any) -> Any:
+def dots(_: Any, lefts: Any, rights: Any, coming: Any) -> Any:
     """Each array in `lefts` dotted with each in `rights`, over the length of `lefts[0]`.
 
     The sums are taken in no fixed order, so they can differ from plain arithmetic by rounding.
+    Meanwhile the arrays in `coming` are fetched into the cache, at the same pace.
     """
     count = len(lefts) * len(rights)
     unroll = 2 if count <= 2 else 1  # few sums would each wait on their own last addition
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         out = _Emitter(context, builder)
-        left, right = (
+        left, right, later = (
             list(map(out.array, kinds, cgutils.unpack_tuple(builder, arrays)))
             for kinds, arrays in zip(signature.args, arguments, strict=True)
         )
@@ -119,18 +143,23 @@ def dots(_: Any, lefts: Any, rights: Any) -> Any:
 
         def step(offset: ir.Value, mask: ir.Value | None, chain: int) -> None:
             xs, ws = ([out.load(array, offset, mask) for array in side] for side in (left, right))
+            for array in later:
+                out.prefetch(array, offset)
             pairs = [(x, w) for x in xs for w in ws]
             for total, (x, w) in zip(sums[chain * count :], pairs, strict=False):
                 name = f"llvm.fmuladd.v{out.width}f64"
                 builder.store(out.call(name, out.vector, x, w, builder.load(total)), total)
 
         out.along(left[0].nitems, unroll, step)
+        for array in later:  # a masked load waits for its whole width
+            last = builder.sub(array.nitems, array.nitems.type(1))
+            out.prefetch(array, builder.or_(last, last.type(out.width - 1)))
         vectors = [builder.load(total) for total in sums]
         if unroll == 2:
             vectors = list(map(builder.fadd, vectors[:count], vectors[count:]))
         return context.make_tuple(builder, signature.return_type, out.totals(vectors))
 
-    return types.UniTuple(types.float64, count)(lefts, rights), emit
+    return types.UniTuple(types.float64, count)(lefts, rights, coming), emit
 
 
 @vector_operation
@@ -155,14 +184,18 @@ def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
 
 
 @vector_operation
-def prefetch(_: Any, array: Any, byte: Any) -> Any:
-    """Start to fetch one byte of an array into the cache. Harmless past the array's end."""
+def prefetch(_: Any, array: Any, first: Any, last: Any, lines: Any) -> Any:
+    """Start to fetch `array[first]` to `array[last]`, or so many cache lines of them.
+
+    Harmless past the array's end. A fixed number of lines keeps the loop predictable.
+    """
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        out = _Emitter(context, builder)
-        start = builder.bitcast(out.array(array, arguments[0]).data, cgutils.voidptr_t)
-        read, keep, data = _INT32(0), _INT32(3), _INT32(1)
-        address = builder.gep(start, [arguments[1]])
-        out.call("llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
+        out, (values, start, end, count) = _Emitter(context, builder), arguments
+        stride = start.type(CACHE_LINE * 8 // array.dtype.bitwidth)
+        with out.loop(start.type(0), builder.mul(count, stride), stride) as offset:
+            index = builder.add(start, offset)
+            index = builder.select(builder.icmp_signed("<", index, end), index, end)
+            out.prefetch(out.array(array, values), index)
 
-    return types.void(array, types.int64), emit
+    return types.void(array, types.int64, types.int64, types.int64), emit

@@ -72,7 +72,8 @@ def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
 def stored_rows(X: Matrix, planes: int) -> engine.Rows:
     """A prepared matrix as the engine's storage for this many planes."""
     if is_sparse(X):
-        parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X)
+        lines = engine.lines_ahead(X.indices, X.shape[0])
+        parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X), lines
         if planes == 1:
             return engine.Csr(*parts)
         return engine.CsrMany(*parts, np.zeros(padded(planes)))
