@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from river import linear_model as river
+from scipy.sparse import issparse
 from sklearn import linear_model
 
 from benchmarks import data, peers
@@ -20,7 +21,7 @@ def races() -> Iterator[Race]:
         ours = Perceptron(max_iter=1, keep="last", multiclass="ovr").fit(X, y)
         peer = linear_model.Perceptron().partial_fit(X[:100], y[:100], classes=ours.classes_)
         peer.coef_, peer.intercept_ = ours.coef_.copy(), ours.intercept_.copy()
-        work = f"predict, {'CSR ' * (X.size < np.prod(X.shape))}{data.shape(X)}"
+        work = f"predict, {'CSR ' * issparse(X)}{data.shape(X)}"
         others = {"scikit-learn": partial(peer.predict, X)}
         work += f", {len(ours.classes_)} classes"
         yield Race(work, partial(ours.predict, X), others, _same_predictions, floor=1, goal=2)

@@ -67,6 +67,19 @@ def test_a_refused_call_changes_nothing(form, store, X, y, message):
     np.testing.assert_equal(model.snapshot(), before)
 
 
+@pytest.mark.parametrize("classes", [2, 4])
+def test_single_rows_among_other_calls(classes):
+    X, y = noisy(90, 5, classes)
+    whole, parts = (Perceptron().partial_fit(X[:n], y[:n], range(classes)) for n in (90, 1))
+    for i in range(1, 90):
+        if i % 7 == 0:
+            with pytest.raises(DataError, match="NaN"):
+                parts.partial_fit((sparse.csr_array if i % 2 else np.array)(X[[i]] * np.nan), [0])
+        parts.partial_fit(sparse.csr_array(X[[i]]) if i % 5 == 0 else X[[i]], y[[i]])
+        parts.predict(X[[i]])
+    assert (parts.decision_function(X) == whole.decision_function(X)).all()
+
+
 def test_a_refused_call_adds_no_class():
     model = Perceptron().partial_fit([[1.0]], ["a"])
     with pytest.raises(DataError):

@@ -47,14 +47,14 @@ def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:
 _METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
-def with_compiled_methods(*mixins: type) -> Callable[[type[Record]], type[Record]]:
-    """Let compiled code call the public methods of a NamedTuple, and those of these mixins.
+def with_compiled_methods(base: type = object) -> Callable[[type[Record]], type[Record]]:
+    """Let compiled code call the public methods of a NamedTuple, and those of `base`.
 
     The tuple's class picks the method while compiling, so the choice costs nothing later.
     """
 
     def register(cls: type[Record]) -> type[Record]:
-        for source in (*mixins, cls):
+        for source in (*reversed(base.__mro__), cls):
             for name, method in vars(source).items():
                 if isinstance(method, FunctionType) and not name.startswith("_"):
                     if name not in _METHODS:

@@ -7,13 +7,13 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
-from novikoff.engine.rows import Rows, Visit, Weights, row_ahead
+from novikoff.engine.rows import Rows, Visit, Weights
 from novikoff.engine.rules import Prediction, Rule, side
 from novikoff.engine.shuffle import permute
-from novikoff.engine.vectors import prefetch
 
 NOT_FINITE = -1  # in place of a number of wrong planes, or of a class
 NO_ROW = -1
+NO_CAP = 2**63 - 1
 
 
 class Task(NamedTuple):
@@ -55,18 +55,21 @@ def sweep(
     """
     (w, b), lag, log, updates = state.weights, state.lag, state.log, 0
     unit, reach = rows.rounding_bound(state.judged)
-    for position in range(len(order)):
-        i = order[position]
+    position = -1
+    while (position := position + 1) < len(order):
+        right = rows.surely_right(order[np.uint64(position)], state.judged, rule.margin)
+        if right and (position := position + right) >= len(order):
+            break
+        i = order[np.uint64(position)]
         visit = Visit(order, 0, position, len(order), i)
-        later = row_ahead(visit, 32)
-        prefetch(task.labels, later, later, 1)
+        rows.fetch_label(visit, task.labels)
         label = task.labels[i]
         count, length, _ = judge(rule, rows, visit, label, state.judged, unit, reach, state.wrong)
         if count == 0:
             continue
         if count == NOT_FINITE:
             return position, updates, logged, i
-        eta = task.rate * _row_weight(task, i)
+        eta = task.rate * row_weight(task, i)
         if eta == 0.0:
             continue
         while rule.updates_for(count - 1) >= max_updates - updates:
@@ -108,14 +111,14 @@ def judge(
     """The rule's answer in plain arithmetic, from the quick scores wherever they settle it."""
     scores, length = rows.quick_scores(visit, weights)
     answer, clearance = rule.find_wrong(scores, label, wrong)
-    if not clearance > unit * (reach * length):  # also true for NaN, so bad rows end up here
+    if length != 0 and not clearance > unit * (reach * length):  # NaN ends up here too
         scores, error = rows.exact_scores(visit.row, weights)
         answer = NOT_FINITE if error else rule.find_wrong(scores, label, wrong)[0]
     return answer, length, scores
 
 
 @inlined
-def _row_weight(task: Task, i: int) -> float:
+def row_weight(task: Task, i: int) -> float:
     return task.row_weights[i] if len(task.row_weights) else 1.0
 
 
@@ -151,38 +154,6 @@ def run_passes(
         if updates == 0 or max_updates == 0 or bad_row != NO_ROW:
             return done + 1, visits, logged, bad_row
     return len(mistakes), visits, logged, NO_ROW
-
-
-@compiled
-def count_mistakes(
-    rule: Rule,
-    rows: Rows,
-    task: Task,
-    weights: Weights,
-    wrong: ndarray,
-    order: ndarray,
-    limit: float,
-    counts: ndarray,
-) -> int:
-    """Add each plane's mistakes, by row weight, to `counts`. The weights do not change.
-
-    Returns the position at which their sum passed `limit`, or the end of `order`. A row whose
-    score is not finite stops the count too, so that the next sweep finds it.
-    """
-    unit, reach = rows.rounding_bound(weights)
-    total = 0.0
-    for plane in range(len(counts)):
-        total += counts[plane]
-    for position in range(len(order)):
-        i = order[position]
-        visit = Visit(order, 0, position, len(order), i)
-        count, _, _ = judge(rule, rows, visit, task.labels[i], weights, unit, reach, wrong)
-        for index in range(count):
-            counts[wrong[index]] += _row_weight(task, i)
-        total += count * _row_weight(task, i)
-        if total > limit or count == NOT_FINITE:
-            return position
-    return len(order)
 
 
 @compiled

@@ -14,7 +14,15 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import inlined, with_compiled_methods
-from novikoff.engine.vectors import CACHE_LINE, PADDING, add_scaled, dots, prefetch
+from novikoff.engine.vectors import (
+    CACHE_LINE,
+    PADDING,
+    SPAN,
+    add_scaled,
+    count_above,
+    dots,
+    prefetch,
+)
 
 TILE = 4  # rows scored at once against many planes
 _ROWS_AHEAD, _SPARSE_ROWS_AHEAD = 32, 6
@@ -36,12 +44,32 @@ class Visit(NamedTuple):
     row: int
 
 
-class _DenseRows:
+class _AnyRows:
+    def fetch_label(self: Any, visit: Visit, labels: ndarray) -> None:
+        i = row_ahead(visit, _ROWS_AHEAD)
+        prefetch(labels, i, i, 1)
+
+    def surely_right(self: Any, i: int, weights: Weights, margin: float) -> int:
+        """How many visits, from the one to row i, can be seen at a glance to find no mistake."""
+        return 0
+
+    def holds(self: Any, i: int) -> bool:
+        """Whether `add_row` can be called for this row."""
+        return True
+
+    def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
+        """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
+        return 1.0, 1.0
+
+    def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
+        """Bring up to date any scores that were worked out ahead."""
+
+
+class _DenseRows(_AnyRows):
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         add_scaled(w[plane], step, self.X[i])
 
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
-        """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
         # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
         # covers the intercept, the difference of two scores, and the rounding of the bound itself.
         unit = 8 * (self.X.shape[1] + 4) * 2.0**-52
@@ -51,47 +79,38 @@ class _DenseRows:
             largest = max(largest, dots((w,), (w,), ())[0] + weights.b[plane] ** 2)
         return unit, math.sqrt(largest)
 
-    def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
-        """Bring up to date any scores that were worked out ahead."""
 
-
-class _ExactRows:
-    """Storage whose exact scores are also its quickest."""
-
-    def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
-        self.fetch_ahead(visit)
-        return self.exact_scores(visit.row, weights)
-
-    def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
-        return 1.0, 1.0
-
-    def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
-        pass
-
-
-class _CsrRows:
+class _CsrRows(_AnyRows):
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         for entry in _entries(self.indptr, i):
             w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
 
-    def fetch_ahead(self: Any, visit: Visit) -> None:
+    def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
         i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
         prefetch(self.indptr, i, i, 1)
         i = row_ahead(visit, _SPARSE_ROWS_AHEAD)
         first, last = self.indptr[i], self.indptr[i + 1] - 1
         prefetch(self.data, first, last, 2 * self.lines)
         prefetch(self.indices, first, last, self.lines)
+        return self.exact_scores(visit.row, weights)
 
 
-class _GramRows:
+class _GramRows(_AnyRows):
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
         if first_alpha:  # an average needs no scores, only alphas
             add_scaled(w[plane], step, self.table[self.slots[i]])
         w[plane, first_alpha + i] += step  # alpha_i += eta
 
-    def fetch_ahead(self: Any, visit: Visit) -> None:
-        pass
+    def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        # A stored score that is not finite stays so, and the caller looks for one afterwards.
+        return self.exact_scores(visit.row, weights)[0], 0.0
+
+    def holds(self: Any, i: int) -> bool:
+        return self.slots[i] >= 0
+
+    def fetch_label(self: Any, visit: Visit, labels: ndarray) -> None:
+        """Few enough to be in the cache."""
 
 
 @with_compiled_methods(_DenseRows)
@@ -147,7 +166,7 @@ class Tiled(NamedTuple):
                 self.scores[r, plane] = products[r] + weights.b[plane]
 
 
-@with_compiled_methods(_ExactRows, _CsrRows)
+@with_compiled_methods(_CsrRows)
 class Csr(NamedTuple):
     """Compressed sparse rows with sorted, unsigned indices, against one plane."""
 
@@ -163,7 +182,7 @@ class Csr(NamedTuple):
         return _exact((total + weights.b[0],))
 
 
-@with_compiled_methods(_ExactRows, _CsrRows)
+@with_compiled_methods(_CsrRows)
 class CsrMany(NamedTuple):
     """The same against many planes. Vectors run across the planes, so the sums stay exact."""
 
@@ -182,7 +201,7 @@ class CsrMany(NamedTuple):
         return _exact(self.scores[: len(weights.b)])
 
 
-@with_compiled_methods(_ExactRows, _GramRows)
+@with_compiled_methods(_GramRows)
 class Gram(NamedTuple):
     """Rows known only by their kernel values: the dual form, with one plane.
 
@@ -192,12 +211,18 @@ class Gram(NamedTuple):
 
     table: ndarray
     slots: ndarray  # where in `table` each row of the Gram matrix is
+    signs: ndarray  # each row's y, then SPAN zeros; empty unless rows are visited in turn
+
+    def surely_right(self, i: int, weights: Weights, margin: float) -> int:
+        if len(self.signs) < 2 * SPAN:  # too few scores to read that far past the last
+            return 0
+        return count_above(self.signs, weights.w[0], weights.b[0], margin, i)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         return _exact((weights.w[0, i] + weights.b[0],))
 
 
-@with_compiled_methods(_ExactRows, _GramRows)
+@with_compiled_methods(_GramRows)
 class GramMany(NamedTuple):
     """The same with many planes."""
 
@@ -211,12 +236,12 @@ class GramMany(NamedTuple):
         return _exact(self.scores)
 
 
-Rows = Any  # one of the six storages above; mypy cannot see their mixins' methods
+Rows = Any  # one of the six storages above; mypy cannot see their bases' methods
 
 
 def rows_ahead(X: ndarray) -> int:
     """How many visits ahead to fetch a dense row, so that it arrives in time."""
-    return max(1, min(_ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize)))
+    return min(_ROWS_AHEAD, _BYTES_AHEAD // (X.shape[1] * X.itemsize) or 1)
 
 
 def lines_ahead(indices: ndarray, n: int) -> int:

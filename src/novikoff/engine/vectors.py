@@ -1,4 +1,4 @@
-"""Three operations spelled out in vector instructions.
+"""A few operations spelled out in vector instructions.
 
 Left to itself, the compiler finishes each row one value at a time, which on narrow rows is most
 of the work. These take the end of a row in one masked step, and read any stored type as float64.
@@ -16,6 +16,7 @@ from novikoff.engine.jit import vector_operation
 
 PADDING = 8  # `add_scaled` writes whole vectors, of at most this many values
 CACHE_LINE = 64
+SPAN = 32  # values that `count_above` looks at
 
 _INT32, _FLOAT64 = ir.IntType(32), ir.DoubleType()
 
@@ -178,9 +179,35 @@ def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
             moved = builder.fadd(out.load(w, offset), change)
             builder.store(moved, out.address(w, offset)[0], align=1)
 
-        out.along(x.nitems, 1, step)
+        out.along(x.nitems, 2, step)
 
     return types.void(target, types.float64, source), emit
+
+
+@vector_operation
+def count_above(_: Any, signs: Any, values: Any, shift: Any, bar: Any, start: Any) -> Any:
+    """How many entries in a row, from `start`, have sign * (value + shift) > bar.
+
+    It looks no further than the SPAN entries from the last multiple of PADDING.
+    """
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        out, first, number = _Emitter(context, builder), arguments[4], arguments[4].type
+        y, x = out.array(signs, arguments[0]), out.array(values, arguments[1])
+        shifts, bars = map(out.repeat, arguments[2:4])
+        base, failed = builder.and_(first, number(-PADDING)), number(1 << SPAN)
+        for array in (y, x):
+            out.require(array, builder.add(base, number(SPAN)))
+        for lane in range(0, SPAN, out.width):
+            at = builder.add(base, number(lane))
+            product = builder.fmul(out.load(y, at), builder.fadd(out.load(x, at), shifts))
+            bits = builder.bitcast(
+                builder.fcmp_unordered("<=", product, bars), ir.IntType(out.width)
+            )
+            failed = builder.or_(failed, builder.shl(builder.zext(bits, number), number(lane)))
+        return builder.cttz(builder.lshr(failed, builder.sub(first, base)), cgutils.true_bit)
+
+    return types.int64(signs, values, types.float64, types.float64, types.int64), emit
 
 
 @vector_operation

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from novikoff.engine.batch import end_step, run_steps
+from novikoff.engine.stepwise import consider
 from novikoff.learning.learner import Job
 from novikoff.learning.loop import NO_WEIGHTS, Tally
 from novikoff.learning.matrix import is_sparse
 from novikoff.learning.orders import until_clean
 from novikoff.learning.primal import Primal
+from novikoff.learning.workers import SLICE_WORK
 
 
 class Batch(Primal):
@@ -18,24 +21,29 @@ class Batch(Primal):
     """
 
     def _make_passes(self, job: Job) -> None:
-        live, frozen, lag, tally = self.weights, self.weights.copy(), self.lag, self.tally
-        judged, rows = frozen.weights(is_sparse(job.X)), np.arange(job.X.shape[0], dtype=np.uint32)
-        loop = replace(self._loop(job), judged=judged, lag=NO_WEIGHTS, tally=Tally())
+        loop, tally, n = self._loop(job), self.tally, job.X.shape[0]
+        lag, frozen = loop.lag, self.weights.copy().weights(is_sparse(job.X))
+        loop = replace(loop, judged=frozen, lag=NO_WEIGHTS, tally=Tally())
         loop.tick = lambda: job.report(self.passes)
-        pocket = self._pocket(loop, job.X)
+        pocket, rows = self._pocket(loop, job.X), np.arange(n, dtype=np.uint32)
+        # Short steps go many to a call: Python would take longer than the steps do.
+        together = 0 if pocket else min(loop.visits_per_call // n, SLICE_WORK // frozen.w.size)
 
-        def step(_: int) -> list[int]:
-            frozen.w[:], frozen.b[:] = live.w, live.b
-            # A zero gradient with mistakes left is no clean pass, so mistakes are what counts.
-            if mistakes := loop.visit(rows):
-                tally.updates += 1
-                if lag:
-                    lag.w += tally.visits * (live.w - frozen.w)
-                    lag.b += tally.visits * (live.b - frozen.b)
+        def steps(left: int) -> list[int]:
+            if together > 1 and left > 1:
+                room = np.empty(min(left, together, tally.update_cap - tally.updates), np.int64)
+                taken, logged, bad_row = run_steps(*loop.bound, lag, rows, tally.visits, room)
+                loop.hear(logged, bad_row)
+                loop.tick()
+                mistakes = room[:taken].tolist()
+            else:
+                mistakes = [loop.visit(rows)]
+                end_step(loop.state, lag, tally.visits)
                 if pocket:
-                    pocket.consider()
-            tally.visits += 1
-            return [mistakes]
+                    consider(*loop.bound, pocket)
+            # A zero gradient with mistakes left is no clean pass, so mistakes are what counts.
+            tally.updates += len(mistakes) - (mistakes[-1] == 0)
+            tally.visits += len(mistakes)
+            return mistakes
 
-        with np.errstate(over="ignore", invalid="ignore"):  # the weights are checked afterwards
-            until_clean(tally, job.passes, step)
+        until_clean(tally, job.passes, steps)

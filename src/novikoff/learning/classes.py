@@ -27,7 +27,7 @@ def find_classes(y: np.ndarray, known: np.ndarray | None = None) -> tuple[np.nda
     """The sorted classes, `known` ones included, and each label's number."""
     classes = _distinct(y[:: len(y) // _SAMPLE + 1], y) if known is None else known
     numbers = class_numbers(classes, y)
-    if numbers.min(initial=0) == UNKNOWN:
+    if UNKNOWN in (numbers.tolist() if len(y) <= _FEW else numbers):
         new = _distinct(y[numbers == UNKNOWN], y)
         if isinstance(new[0], str) != isinstance(classes[0], str):
             raise DataError(f"The labels mix text and numbers: {classes[0]!r} and {new[0]!r}.")

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from novikoff.engine.rows import Gram, GramMany
+from novikoff.engine.vectors import SPAN
 from novikoff.errors import DataError, RowError, UsageError
 from novikoff.learning.kernels import Kernel, gamma_for
 from novikoff.learning.learner import Job, Learner
 from novikoff.learning.loop import NO_WEIGHTS, Loop
 from novikoff.learning.matrix import Matrix, fault_in, padded, require_finite
 from novikoff.learning.orders import make_passes, pass_order, until_clean
-from novikoff.learning.planes import Planes, require_finite_weights
-from novikoff.learning.pocket import Pocket
+from novikoff.learning.planes import Planes, aligned, require_finite_weights
+from novikoff.learning.stepwise import pocket_for
 
 _BLOCK_ROWS = 512
 _FEW_PASSES = 10  # up to here, the values that blocks need are fewer than the whole Gram matrix
@@ -28,15 +29,15 @@ class GramCache:
         lines = max(1, min(n, kernel.capacity // 2 // n))
         self.table = kernel.table(X, X, ids) if whole else np.empty((lines, n))
         self.fetched = 0
+        if whole and n <= _BLOCK_ROWS and 2 * n * padded(n) <= kernel.capacity:
+            # Small enough for the processor's cache, where aligned rows load twice as fast.
+            self.table = aligned(self.table)
 
     def fetch(self, row: int) -> None:
-        if self.slots[row] < 0:
-            slot, one = self.fetched % len(self.table), slice(row, row + 1)
-            self.slots[self.slots == slot] = -1
-            self.table[slot] = self.kernel.scores(
-                self.X, self.X[one], self.ids[one], np.ones((1, 1))
-            )
-            self.slots[row], self.fetched = slot, self.fetched + 1
+        slot, one = self.fetched % len(self.table), slice(row, row + 1)
+        self.slots[self.slots == slot] = -1
+        self.table[slot] = self.kernel.scores(self.X, self.X[one], self.ids[one], np.ones((1, 1)))
+        self.slots[row], self.fetched = slot, self.fetched + 1
 
 
 class Dual(Learner):
@@ -100,11 +101,14 @@ class Dual(Learner):
         def in_rows_of_x(listen: Callable[[np.ndarray], None]) -> Callable[[np.ndarray], None]:
             return lambda log: listen(np.column_stack([rows[log[:, 0]], log[:, 1:]]))
 
-        stored = cache.table, cache.slots
+        stored, labels = (cache.table, cache.slots), task.labels[rows]
+        in_turn = job.options.order == "cyclic" or len(rows) < job.X.shape[0]  # as a block is
+        signs = np.append(2.0 * (labels == self.rule.first_class) - 1, np.zeros(SPAN))
+        signs = aligned(signs[None])[0] if in_turn else signs[:0]
         return Loop(
             rule=self.rule,
-            rows=Gram(*stored) if planes == 1 else GramMany(*stored, np.empty(planes)),
-            task=task._replace(labels=task.labels[rows], row_weights=row_weights),
+            rows=Gram(*stored, signs) if planes == 1 else GramMany(*stored, np.empty(planes)),
+            task=task._replace(labels=labels, row_weights=row_weights),
             weights=weights.weights(),
             lag=lag.weights() if lag else NO_WEIGHTS,
             tally=self.tally,
@@ -126,9 +130,9 @@ class Dual(Learner):
         rows = np.arange(job.X.shape[0])
         cache = GramCache(self.kernel, job.X, rows, whole_gram)
         loop = replace(self._loop(job, cache, weights, lag, rows), tick=self._ticker(job))
-        make_passes(
-            loop, job.options, job.passes, Pocket(loop, weights, pocket) if pocket else None
-        )
+        best = pocket_for(loop, pocket.weights()) if pocket else None
+        make_passes(loop, job.options, job.passes, best)
+        _require_finite_scores(job.X, rows, weights)
 
     def _train_in_blocks(self, job: Job, weights: Planes, lag: Planes | None = None) -> None:
         """A block's scores catch up in one matrix product, and then its own Gram matrix serves."""
@@ -168,11 +172,17 @@ class Dual(Learner):
             block_lag.b = lag.b
         cache = GramCache(self.kernel, job.X[rows], rows, whole=True)
         self._loop(job, cache, block, lag and block_lag, rows).visit(np.arange(m, dtype=np.uint32))
+        _require_finite_scores(job.X, rows, block)
         return block.coef[:, -m:], block_lag.coef
 
     def _linear_planes(self) -> Planes:
         columns = self.support.rows.T
         return self.kept(lambda planes: Planes.of((columns @ planes.coef.T).T, planes.b))
+
+
+def _require_finite_scores(X: Matrix, rows: np.ndarray, planes: Planes) -> None:
+    if not (finite := np.isfinite(planes.coef[:, : len(rows)]).all(axis=0)).all():
+        raise fault_in(X, int(rows[finite.argmin()]))
 
 
 class _Moves:

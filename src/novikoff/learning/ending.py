@@ -35,10 +35,10 @@ def default_passes(X: Matrix, planes: int, options: Options) -> tuple[int, int]:
         holds_gram = n <= _LONG_DUAL_ROWS and 8 * n * n <= options.cache_size * 2**20
         visit = 20 + planes * n // 4 if holds_gram else _WORK
     work = 400 + n * visit
-    if options.form == "batch":
-        work += _PYTHON_STEP
-    elif options.seeks_mistakes or options.keep == "pocket":
-        work = n * (_PYTHON_STEP + work // 4)
+    if options.keep == "pocket":  # a count of all rows after each update
+        work = _PYTHON_STEP + work * (2 if options.form == "batch" else 1 + n // 8)
+    elif options.seeks_mistakes:  # a search for each update, which is long if mistakes are rare
+        work = _PYTHON_STEP + work * (4 + n // 16)
     passes = max(FEWEST_PASSES, int(_WORK // work))
     return max(FEWEST_PASSES, min(passes // 8, _PASSES_BEFORE_ASKING)), passes
 

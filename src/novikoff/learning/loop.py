@@ -1,18 +1,17 @@
 """The compiled loop, bound to one set of rows and weights."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from novikoff.engine import loop as engine
+from novikoff.engine.loop import NO_CAP
 from novikoff.engine.rows import Rows, Weights
 from novikoff.engine.rules import Rule
 from novikoff.errors import RowError
 from novikoff.learning.workers import SLICE_WORK, in_parallel
 
-NO_CAP = 2**63 - 1
 NO_SHUFFLE = -1
 NO_WEIGHTS = Weights(np.empty((0, 0)), np.empty(0))
 _NO_LOG = np.empty((0, 3), np.int64)
@@ -47,7 +46,7 @@ class Loop:
     listen: Callable[[np.ndarray], None] | None = None  # is given the log, piece by piece
     tick: Callable[[], None] = lambda: None
     judged: Weights | None = None
-    fetch: Callable[[int], None] = lambda row: None  # readies a row for `correct`
+    fetch: Callable[[int], None] = lambda row: None  # a row that the storage lacks
     parts: list["Loop"] = field(default_factory=list)  # the same planes, shared among threads
 
     def __post_init__(self) -> None:
@@ -58,6 +57,7 @@ class Loop:
         log = np.empty((self.visits_per_call * planes, 3), np.int64) if self.listen else _NO_LOG
         wrong = np.empty(planes, np.uint32)
         self.state = engine.State(self.weights, self.judged or self.weights, self.lag, log, wrong)
+        self.bound = self.rule, self.rows, self.task, self.state  # what compiled calls start with
 
     def repeat(
         self,
@@ -68,17 +68,21 @@ class Loop:
     ) -> list[int]:
         """Up to so many passes in one compiled call, and each one's number of updates."""
         tally, mistakes = self.tally, np.empty(passes, np.int64)
+        left, number = tally.update_cap - tally.updates, len(tally.mistakes)
         made, tally.visits, logged, bad_row = engine.run_passes(
-            self.rule, self.rows, self.task, self.state, order, times, tally.visits,
-            tally.update_cap - tally.updates, seed, len(tally.mistakes), mistakes,
-        )  # fmt: skip
+            *self.bound, order, times, tally.visits, left, seed, number, mistakes
+        )
+        self.hear(logged, bad_row)
+        updates = mistakes[:made].tolist()
+        tally.updates += sum(updates)
+        return updates
+
+    def hear(self, logged: int, bad_row: int) -> None:
+        """Act on what a compiled call reports."""
         if bad_row != engine.NO_ROW:
             raise self.explain(bad_row)
         if self.listen:
             self.listen(self.state.log[:logged])
-        updates = mistakes[:made].tolist()
-        tally.updates += sum(updates)
-        return updates
 
     def visit(self, order: np.ndarray) -> int:
         """Visit these rows once. Returns the number of updates."""
@@ -97,30 +101,7 @@ class Loop:
         for part in self.parts:
             part.tally = Tally(self.tally.visits)
         updates = in_parallel(lambda part: part.visit(order), self.parts, len(self.parts))
+        self.weights.b[:] = np.concatenate([part.weights.b for part in self.parts])
+        self.lag.b[:] = np.concatenate([part.lag.b for part in self.parts])
         self.tally.updates += sum(updates)
         self.tally.visits += len(order)
-
-    def correct(self, row: np.ndarray) -> int:
-        """Visit one row, given as an order of length 1."""
-        self.fetch(int(row[0]))
-        return self.visit(row)
-
-    def next_mistake(self, order: np.ndarray) -> int:
-        """The position of the first mistake in `order`, or its length if there is none."""
-        return self._count(order, self.weights, 0.0)[0]
-
-    def mistakes_of(self, weights: Weights, order: np.ndarray, limit: float) -> np.ndarray:
-        """Each plane's mistakes, by row weight. Counting stops once their sum passes `limit`."""
-        position, counts = self._count(order, weights, limit)
-        return counts if position == len(order) else np.full(len(counts), math.inf)
-
-    def _count(self, order: np.ndarray, weights: Weights, limit: float) -> tuple[int, np.ndarray]:
-        counts, size = np.zeros(len(weights.b)), self.visits_per_call
-        for start in range(0, len(order), size):
-            piece = order[start : start + size]
-            position = engine.count_mistakes(
-                self.rule, self.rows, self.task, weights, self.state.wrong, piece, limit, counts
-            )
-            if position < len(piece):
-                return start + position, counts
-        return len(order), counts

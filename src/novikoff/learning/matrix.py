@@ -31,7 +31,7 @@ def padded(length: int) -> int:
 def read_only(array: np.ndarray) -> np.ndarray:
     """Writable and read-only arrays would each need their own compiled loop."""
     view = array.view()
-    view.setflags(write=False)
+    view.setflags(False)
     return view
 
 

@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from novikoff.engine.shuffle import draw, permute
+from novikoff.engine.shuffle import permute
+from novikoff.engine.stepwise import Pocket
 from novikoff.errors import UsageError
 from novikoff.learning.loop import Loop, Tally
 from novikoff.learning.options import Options
-from novikoff.learning.pocket import Pocket
 from novikoff.learning.screen import WORTH_PASSES, Screen
+from novikoff.learning.stepwise import stepwise_pass
 from novikoff.learning.workers import THREAD_WORK
-
-_DRAWS = 128  # tried before the order "random" pays for a permutation of all rows
 
 
 def until_clean(tally: Tally, passes: int, make: Callable[[int], list[int]]) -> None:
@@ -30,7 +29,9 @@ def until_clean(tally: Tally, passes: int, make: Callable[[int], list[int]]) -> 
 def pass_order(options: Options, n: int, number: int) -> np.ndarray:
     """The rows that pass `number` visits, counting from 0."""
     if options.order == "shuffle":
-        return _shuffled(n, options.random_state, number)
+        order = np.empty(n, np.uint32)
+        permute(order, options.random_state, number)
+        return order
     rows = np.arange(n, dtype=np.uint32)
     if isinstance(options.order, str) or number > 0:
         return rows
@@ -55,10 +56,8 @@ def make_passes(
         return pass_order(options, n, number) if shuffles or number == 0 else rows
 
     def make(left: int) -> list[int]:
-        if options.seeks_mistakes:
-            return [_correct_mistakes(loop, options, rows, pocket)]
-        if pocket:
-            return [_visit_with_pocket(loop, order(), pocket)]
+        if pocket or options.seeks_mistakes:
+            return [stepwise_pass(loop, options, order(), pocket)]
         while screen and screen.is_awake(left):
             if made := screen.passes(order(), 1 if shuffles else left):
                 return made
@@ -70,46 +69,3 @@ def make_passes(
         return loop.repeat(rows, min(left, together))
 
     until_clean(tally, passes, make)
-
-
-def _shuffled(n: int, seed: int, number: int) -> np.ndarray:
-    order = np.empty(n, np.uint32)
-    permute(order, seed, number)
-    return order
-
-
-def _visit_with_pocket(loop: Loop, order: np.ndarray, pocket: Pocket) -> int:
-    updates = 0
-    while len(order) and not loop.tally.capped:
-        skipped = loop.next_mistake(order)
-        loop.tally.visits += skipped
-        if skipped < len(order):
-            updates += loop.correct(order[skipped : skipped + 1])
-            pocket.consider()
-        order = order[skipped + 1 :]
-    return updates
-
-
-def _correct_mistakes(loop: Loop, options: Options, rows: np.ndarray, pocket: Pocket | None) -> int:
-    """One pass of the order "first" or "random": as many corrections as there are rows."""
-    updates = 0
-    for _ in rows:
-        if loop.tally.capped or not len(row := _choose_mistake(loop, options, rows)):
-            break
-        updates += loop.correct(row)
-        if pocket:
-            pocket.consider()
-    return updates
-
-
-def _choose_mistake(loop: Loop, options: Options, rows: np.ndarray) -> np.ndarray:
-    """An order that holds the next row to correct, or nothing if no mistake is left."""
-    if options.order == "random":
-        # The first mistake among random draws, or in a random order, is a uniform draw.
-        draws = np.empty(_DRAWS, np.uint32)
-        draw(draws, len(rows), options.random_state, loop.tally.updates)
-        if (position := loop.next_mistake(draws)) < _DRAWS:
-            return draws[position : position + 1]
-        rows = _shuffled(len(rows), options.random_state, loop.tally.updates)
-    position = loop.next_mistake(rows)
-    return rows[position : position + 1]

@@ -31,6 +31,13 @@ def aligned_zeros(lines: int, width: int) -> np.ndarray:
     return room[start : start + lines * width].reshape(lines, width)
 
 
+def aligned(table: np.ndarray) -> np.ndarray:
+    """A copy in which each line starts a cache line, and is padded with zeros."""
+    copy = aligned_zeros(len(table), padded(table.shape[1]))
+    copy[:, : table.shape[1]] = table
+    return copy
+
+
 def require_finite_weights(coef: np.ndarray, b: np.ndarray) -> None:
     """A last update can overflow with no later score to show it."""
     if not (np.isfinite(coef).all() and np.isfinite(b).all()):
@@ -61,7 +68,11 @@ class Planes:
     def arranged_for(self, X: Matrix) -> Self:
         """These planes, or a copy if X's storage wants the other layout."""
         by_feature = is_sparse(X) and len(self.b) > 1
-        return self if by_feature == self.by_feature else self.of(self.coef, self.b, by_feature)
+        if by_feature == self.by_feature:
+            return self
+        if not self.w.any() and not self.b.any():  # as at the start; turning a table over is slow
+            return type(self)(len(self.b), self.features, by_feature)
+        return self.of(self.coef, self.b, by_feature)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies are aligned and writable, also when they come from a memory map."""
@@ -77,23 +88,23 @@ class Planes:
 
         The classes are always those of plain arithmetic; the scores only if `exact`.
         """
-        n, count, weights = X.shape[0], len(self.b), self.weights(is_sparse(X))
-        classes = np.empty(n, np.int32)
-        scores = np.empty((n, count)) if with_scores else _NO_SCORES
+        n, count = X.shape[0], len(self.b)
+        answers = np.empty(n, np.int32), np.empty((n, count)) if with_scores else _NO_SCORES
+        if n == 1 or n * (work := visit_work(X, count)) < THREAD_WORK:
+            self._fill(X, 0, n, exact, answers)
+            return answers
+        threads = thread_count(n_jobs)
+        size = max(1, min(-(-n // threads), SLICE_WORK // work))
+        starts = range(0, n, size)
+        in_parallel(
+            lambda at: self._fill(X, at, min(n, at + size), exact, answers), starts, threads
+        )
+        return answers
 
-        def fill(start: int, stop: int) -> None:
-            row = classify(stored_rows(X, count), weights, start, stop, exact, classes, scores)
-            if row < stop:
-                raise fault_in(X, row)
-
-        work = visit_work(X, count)
-        if n * work < THREAD_WORK:
-            fill(0, n)
-        else:
-            threads = thread_count(n_jobs)
-            size = max(1, min(-(-n // threads), SLICE_WORK // work))
-            in_parallel(lambda at: fill(at, min(n, at + size)), range(0, n, size), threads)
-        return classes, scores
+    def _fill(self, X: Matrix, start: int, stop: int, exact: bool, answers: Any) -> None:
+        rows, weights = stored_rows(X, len(self.b)), self.weights(is_sparse(X))
+        if (row := classify(rows, weights, start, stop, exact, *answers)) < stop:
+            raise fault_in(X, row)
 
     def regrouped(self, sources: np.ndarray, signs: np.ndarray) -> Self:
         """Plane p of the result is `signs[p]` times plane `sources[p]`."""

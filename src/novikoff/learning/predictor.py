@@ -68,7 +68,9 @@ class Predictor(State):
 
     def _planes_for(self, X: Matrix) -> Planes:
         layout = "sparse" if is_sparse(X) else "dense"
-        return self._remembered(layout, lambda: self._linear_planes().arranged_for(X))
+        return self._derived.get(layout) or self._remembered(
+            layout, lambda: self._linear_planes().arranged_for(X)
+        )
 
     def _kernel_scores(self, X: Matrix) -> np.ndarray:
         support = self.support

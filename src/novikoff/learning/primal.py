@@ -3,43 +3,86 @@
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from novikoff.engine.rows import Weights
 from novikoff.engine.rules import OneVsRest
+from novikoff.engine.stepwise import Pocket
 from novikoff.learning.learner import Job, Learner
-from novikoff.learning.loop import NO_WEIGHTS, Loop
+from novikoff.learning.loop import NO_CAP, NO_WEIGHTS, Loop
 from novikoff.learning.matrix import Matrix, fault_in, is_sparse, stored_rows, visit_work
 from novikoff.learning.orders import make_passes
-from novikoff.learning.planes import require_finite_weights
-from novikoff.learning.pocket import Pocket
+from novikoff.learning.planes import aligned, require_finite_weights
 from novikoff.learning.screen import WORTH_PASSES, Screen
+from novikoff.learning.stepwise import pocket_for
 from novikoff.learning.workers import THREAD_WORK
 from novikoff.threads import thread_count
 
+_TAME = 1e100
+_FIRST_ROW = np.zeros(1, np.uint32)
 _SCREENED_ROWS = 10_000  # with fewer, a full pass is quicker than the checks
 
 
 class Primal(Learner):
-    def _train(self, job: Job) -> None:
-        X = job.X
-        self.weights = self.weights.arranged_for(X)
-        self.lag = self.lag and self.lag.arranged_for(X)
-        self.pocket = self.pocket and self.pocket.arranged_for(X)
-
-        # A few sparse rows must not pay for a copy of all the weights.
-        columns = X.indices[: X.nnz] if is_sparse(X) and X.nnz < X.shape[1] else slice(None)
-        changing = [planes for planes in (self.weights, self.lag) if planes]
+    def partial_fit(
+        self,
+        X: Matrix,
+        labels: np.ndarray,
+        row_weights: np.ndarray | None = None,
+        seed: int | None = None,
+    ) -> None:
+        single = type(X) is np.ndarray and X.shape == (1, self.n_features) and row_weights is None
+        if single and self._learn_one(X, labels):
+            return
+        X = self._checked(X)
+        self._arrange_for(X)
+        changing, columns = list(filter(None, (self.weights, self.lag))), _touched_columns(X)
         backups = [(planes.coef[:, columns].copy("K"), planes.b.copy()) for planes in changing]
         try:
-            self._make_passes(job)
-            for planes in changing:
-                require_finite_weights(planes.coef[:, columns], planes.b)
+            super().partial_fit(X, labels, row_weights, seed)
         except BaseException:
             for planes, backup in zip(changing, backups, strict=True):
                 planes.coef[:, columns], planes.b[:] = backup
             raise
+
+    def _learn_one(self, X: np.ndarray, labels: np.ndarray) -> bool:
+        """Setting a loop up takes far longer than one visit, so one is kept for single rows.
+
+        Returns False, with nothing done, if the row needs the care of the usual way.
+        """
+        if not (ready := self._derived.get("one row") or self._loop_for_one_row()):
+            return False
+        row, loop = ready
+        row[:], loop.task.labels[:] = X, labels
+        # With a row and a rate this small, no weight can overflow.
+        if not (np.vdot(row, row) < _TAME**2 and 0 <= loop.task.labels[0] < self.n_classes):
+            return False
+        self.tally.mistakes += loop.repeat(_FIRST_ROW, 1)
+        self.stop_reason, self.certificate, self._derived = "max_iter", None, {"one row": ready}
+        return True
+
+    def _loop_for_one_row(self) -> tuple[np.ndarray, Loop] | None:
+        options, row = self.options, np.zeros((1, self.n_features))
+        plain = not (self.pocket or self.votes or options.record or options.max_updates)
+        if not plain or options.form != "primal" or options.eta0 > _TAME:
+            return None
+        self._arrange_for(row)
+        self.tally.update_cap, task = NO_CAP, self.task(row, np.zeros(1), None)
+        return row, self._loop(Job(row, task, options, 1, 0, None, lambda _: None))
+
+    def _arrange_for(self, X: Matrix) -> None:
+        self.forget_derived()
+        self.weights = self.weights.arranged_for(X)
+        self.lag = self.lag and self.lag.arranged_for(X)
+        self.pocket = self.pocket and self.pocket.arranged_for(X)
+
+    def _train(self, job: Job) -> None:
+        self._arrange_for(job.X)
+        self._make_passes(job)
+        for planes in filter(None, (self.weights, self.lag)):
+            require_finite_weights(planes.coef[:, _touched_columns(job.X)], planes.b)
 
     def _make_passes(self, job: Job) -> None:
         loop = self._loop(job)
@@ -65,7 +108,8 @@ class Primal(Learner):
         )
 
     def _pocket(self, loop: Loop, X: Matrix) -> Pocket | None:
-        return Pocket(loop, self.weights, self.pocket, is_sparse(X)) if self.pocket else None
+        sparse = is_sparse(X)
+        return pocket_for(loop, self.pocket.weights(sparse), sparse) if self.pocket else None
 
     def _screen(self, loop: Loop, job: Job) -> Screen | None:
         long = job.passes > 2 * WORTH_PASSES and job.X.shape[0] >= _SCREENED_ROWS
@@ -87,9 +131,20 @@ class Primal(Learner):
                 loop,
                 rule=OneVsRest(options.margin, first),
                 rows=stored_rows(X, last - first),
-                weights=Weights(*(array[first:last] for array in loop.weights)),
-                lag=Weights(*(array[first:last] for array in loop.lag)),
+                weights=_own_share(loop.weights, first, last),
+                lag=_own_share(loop.lag, first, last),
                 tick=lambda: None,
             )
             for first, last in pairwise(edges)
         ]
+
+
+def _touched_columns(X: Matrix) -> Any:
+    """A few sparse rows must not pay for a look at all the weights."""
+    return X.indices[: X.nnz] if is_sparse(X) and X.nnz < X.shape[1] else slice(None)
+
+
+def _own_share(weights: Weights, first: int, last: int) -> Weights:
+    """The intercepts are a copy: threads that write to one cache line slow each other down."""
+    b = weights.b[first:last]
+    return Weights(weights.w[first:last], aligned(b[None])[0, : len(b)])

@@ -1,0 +1,51 @@
+"""The batch form's step: a sweep whose mistakes are judged by frozen weights."""
+
+from typing import Any
+
+from numpy import ndarray
+
+from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.loop import NO_CAP, NO_ROW, State, Task, sweep
+from novikoff.engine.rows import Rows, Weights
+from novikoff.engine.rules import Rule
+
+
+@compiled
+def run_steps(
+    rule: Rule,
+    rows: Rows,
+    task: Task,
+    state: State,
+    lag: Weights,
+    order: ndarray,
+    steps_before: int,
+    mistakes: ndarray,
+) -> tuple[int, int, int]:
+    """Take a step for each entry of `mistakes`, and put its number of corrections there.
+
+    Stops after a clean one. Returns the steps taken, and then as `sweep` does.
+    """
+    logged = 0
+    for done in range(len(mistakes)):
+        _, mistakes[done], logged, bad_row = sweep(
+            rule, rows, task, state, order, order[:0], 0, NO_CAP, logged
+        )
+        end_step(state, lag, steps_before + done)
+        if mistakes[done] == 0 or bad_row != NO_ROW:
+            return done + 1, logged, bad_row
+    return len(mistakes), logged, NO_ROW
+
+
+@compiled
+def end_step(state: State, lag: Weights, steps_before: int) -> None:
+    """Note the step for the average, unless `lag` is empty, and freeze the new weights."""
+    _catch_up(state.judged.w.flat, state.weights.w.flat, lag.w.flat, steps_before)
+    _catch_up(state.judged.b, state.weights.b, lag.b, steps_before)
+
+
+@inlined
+def _catch_up(frozen: Any, live: Any, lag: Any, steps_before: int) -> None:
+    for j in range(len(lag)):
+        lag[j] += steps_before * (live[j] - frozen[j])
+    for j in range(len(live)):
+        frozen[j] = live[j]
