@@ -1,3 +1,3 @@
-from novikoff.cli.app import main
+from novikoff.cli.app import run
 
-main()
+run()

@@ -1,6 +1,9 @@
-"""How many threads to use."""
+"""How many threads to use, and using them."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 
 def thread_count(n_jobs: int | None = None) -> int:
@@ -11,3 +14,11 @@ def thread_count(n_jobs: int | None = None) -> int:
         return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
     allowed = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
     return max(1, min(cores, int(allowed))) if allowed.isdecimal() else cores
+
+
+def in_parallel(job: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """`job` on each item. No thread outlives the call, so a later fork is safe."""
+    if threads == 1 or len(items) < 2:
+        return [job(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(job, items))

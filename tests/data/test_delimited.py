@@ -16,9 +16,11 @@ SCRAPS = [*'ab ,;"#\n', "\r\n", "é"]
 ROWS = PLAIN.partition("\n")[2]
 
 
-@pytest.fixture(autouse=True, params=["line by line", "duckdb"])
+@pytest.fixture(autouse=True, params=["line by line", "duckdb", "plain, else duckdb"])
 def reader(request, monkeypatch):
-    monkeypatch.setattr(delimited, "SMALL_BYTES", 0 if request.param == "duckdb" else 2**60)
+    monkeypatch.setattr(delimited, "SMALL_BYTES", 0 if "duckdb" in request.param else 2**60)
+    if request.param == "duckdb":
+        monkeypatch.setattr(delimited.Delimited, "_read_plain", lambda *_: None)
     return request.param
 
 

@@ -6,13 +6,13 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from novikoff import DataError, read_libsvm
-from novikoff.data import libsvm
+from novikoff.data import libsvm, pieces
 from novikoff.data.sources import Reading, open_source
 
 
 @pytest.fixture(params=[7, 200, 2**20])
 def any_piece_size(request, monkeypatch):
-    monkeypatch.setattr(libsvm, "PIECE_BYTES", request.param)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", request.param)
     monkeypatch.setattr(libsvm, "BATCH_BYTES", 3 * request.param)
 
 

@@ -42,7 +42,6 @@ def path(tmp_path):
         DualPerceptron(kernel="rbf", keep="voted", max_iter=3),
         DualPerceptron(kernel="poly", keep="pocket", max_iter=3),
     ],
-    ids=repr,
 )
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("classes", [2, 3])

@@ -1,5 +1,6 @@
 """The `novikoff` program: its commands, and how it ends."""
 
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -53,3 +54,12 @@ def main(arguments: list[str] | None = None) -> None:
         _fail("This needs more memory than is free. Try --stream, or fewer rows or columns.")
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def run() -> None:
+    """`main` as a whole process, with little time lost on garbage among Numba's many objects."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

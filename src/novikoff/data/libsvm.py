@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from novikoff.data.files import File, line_too_long, open_file
+from novikoff.data.pieces import cut, mapped
 from novikoff.data.reading import Reading, Source
 from novikoff.data.table import Place, SparseTable
 from novikoff.engine.decimals import Text
@@ -22,7 +23,6 @@ from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
 from novikoff.threads import thread_count
 
-PIECE_BYTES = 2**20  # for one call of the parser
 BATCH_BYTES = 2**24  # of a stream, in memory at once
 _WORD = re.compile(rb"[^ \t\r\n#]*")
 
@@ -99,10 +99,7 @@ class Libsvm(Source):
         return BATCH_BYTES  # a batch is bounded already, and splitting it would copy it
 
     def read(self, text: Collection[str] = ()) -> SparseTable:
-        with self._path.open("rb") as file:
-            # The map closes itself when the last view of it is gone.
-            whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        table, _ = self._table(whole, self._start, self._skip + 1, self._base)
+        table, _ = self._table(mapped(self._path), self._start, self._skip + 1, self._base)
         if not len(table):
             raise self.no_rows()
         return table
@@ -122,7 +119,7 @@ class Libsvm(Source):
         self, text: bytes | mmap.mmap, start: int, line: int, base: int | None
     ) -> tuple[SparseTable, int]:
         """The rows from `start`, which is on `line`, and the number of the line after them."""
-        texts = _cut(text, start)
+        texts = cut(text, start)
         with ThreadPoolExecutor(thread_count()) as pool:
             each: Any = pool.map if len(texts) > 1 else map
             starts = np.cumsum([(0, 0), *each(count_marks, texts)], axis=0)
@@ -182,20 +179,6 @@ def _whole_lines(file: BinaryIO) -> bytes:
     rest = len(file.readline(MAX_LINE_BYTES + 1))
     file.seek(start)
     return file.read(BATCH_BYTES + rest)
-
-
-def _cut(text: bytes | mmap.mmap, start: int) -> list[Text]:
-    """Pieces of whole lines, each of which ends in a line feed."""
-    pieces = []
-    while start < len(text):
-        stop = text.find(b"\n", min(start + PIECE_BYTES, len(text) - 1)) + 1
-        if stop:
-            pieces.append(np.frombuffer(text, np.uint8, stop - start, start))
-        else:
-            rest = text[start : start + PIECE_BYTES + MAX_LINE_BYTES + 1]  # any more is refused
-            pieces.append(np.frombuffer(rest + b"\n", np.uint8))
-        start = stop or len(text)
-    return pieces
 
 
 def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:

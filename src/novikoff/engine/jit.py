@@ -9,6 +9,9 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,6 +26,19 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK)).hexdigest()[:12]
 
 
+class _QuickCache(FunctionCache):
+    """Numba's own first loads its whole compiler, which takes a fifth of a second.
+
+    Machine code needs only the runtime. This is not a public interface, so pyproject.toml names
+    the versions of Numba that it is known to fit.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with global_compiler_lock, self._guard_against_spurious_io_errors():
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
+
+
 def compiled(function: Function) -> Function:
     """Compile on first use, for calls from Python, and keep the machine code on disk."""
     # Numba notices edits only in a function's own file, but names its cache files after the
@@ -30,7 +46,7 @@ def compiled(function: Function) -> Function:
     function.__qualname__ += f"_{_DIGEST}"
     dispatcher = numba.njit(**OPTIONS, no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no writable folder: compile in each process
-        dispatcher.enable_caching()
+        dispatcher._cache = _QuickCache(function)
     return cast(Function, dispatcher)
 
 

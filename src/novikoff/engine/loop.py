@@ -56,9 +56,10 @@ def sweep(
     (w, b), lag, log, updates = state.weights, state.lag, state.log, 0
     unit, reach = rows.rounding_bound(state.judged)
     position = -1
-    while (position := position + 1) < len(order):
-        right = rows.surely_right(order[np.uint64(position)], state.judged, rule.margin)
-        if right and (position := position + right) >= len(order):
+    while position + 1 < len(order):
+        position += 1
+        position += rows.surely_right(order[np.uint64(position)], state.judged, rule.margin)
+        if position >= len(order):
             break
         i = order[np.uint64(position)]
         visit = Visit(order, 0, position, len(order), i)

@@ -10,7 +10,8 @@ from novikoff.engine.loop import NO_CAP
 from novikoff.engine.rows import Rows, Weights
 from novikoff.engine.rules import Rule
 from novikoff.errors import RowError
-from novikoff.learning.workers import SLICE_WORK, in_parallel
+from novikoff.learning.workers import SLICE_WORK
+from novikoff.threads import in_parallel
 
 NO_SHUFFLE = -1
 NO_WEIGHTS = Weights(np.empty((0, 0)), np.empty(0))

@@ -18,8 +18,8 @@ from novikoff.learning.matrix import (
     visit_work,
 )
 from novikoff.learning.snapshot import Snapshot
-from novikoff.learning.workers import SLICE_WORK, THREAD_WORK, in_parallel
-from novikoff.threads import thread_count
+from novikoff.learning.workers import SLICE_WORK, THREAD_WORK
+from novikoff.threads import in_parallel, thread_count
 
 _NO_SCORES = np.empty((0, 0))
 

@@ -15,7 +15,7 @@ from novikoff.learning.loop import NO_CAP, NO_WEIGHTS, Loop
 from novikoff.learning.matrix import Matrix, fault_in, is_sparse, stored_rows, visit_work
 from novikoff.learning.orders import make_passes
 from novikoff.learning.planes import aligned, require_finite_weights
-from novikoff.learning.screen import WORTH_PASSES, Screen
+from novikoff.learning.screen import MOST_COLUMNS, WORTH_PASSES, Screen
 from novikoff.learning.stepwise import pocket_for
 from novikoff.learning.workers import THREAD_WORK
 from novikoff.threads import thread_count
@@ -112,11 +112,10 @@ class Primal(Learner):
         return pocket_for(loop, self.pocket.weights(sparse), sparse) if self.pocket else None
 
     def _screen(self, loop: Loop, job: Job) -> Screen | None:
-        long = job.passes > 2 * WORTH_PASSES and job.X.shape[0] >= _SCREENED_ROWS
+        (n, d), X = job.X.shape, job.X
+        long = job.passes > 2 * WORTH_PASSES and n >= _SCREENED_ROWS and d <= MOST_COLUMNS
         plain = self.n_classes == 2 and not (loop.listen or self.options.max_updates)
-        return (
-            Screen(loop, job.X, self.weights) if long and plain and not is_sparse(job.X) else None
-        )
+        return Screen(loop, X, self.weights) if long and plain and not is_sparse(X) else None
 
     def _share_planes(self, loop: Loop, X: Matrix) -> list[Loop]:
         """Against the rest, planes learn apart. Only a log or a cap needs them in step."""

@@ -1,5 +1,6 @@
-"""Delimited text. DuckDB reads what is regular; the rest goes line by line through `Grid`."""
+"""Delimited text. What is plain is parsed at once, what is regular by DuckDB, the rest by line."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -90,7 +91,7 @@ class Delimited(Grid):
             if i >= self._first and self.names[i - self._first] not in text
             if all(self._is_plain(cells[i].strip()) for cells in self._sample)
         }
-        columns = self._query(path, skip, plain)
+        columns = self._read_plain(path, skip, plain) or self._query(path, skip, plain)
         if columns is None or not len(columns[0]) or self._may_hide_remarks(columns):
             return None
         return {
@@ -100,6 +101,16 @@ class Delimited(Grid):
 
     def _is_plain(self, cell: str) -> bool:
         return cell in MISSING or is_plain_number(cell, self.decimal)
+
+    def _read_plain(self, path: Path, skip: int, numeric: set[int]) -> list[Column] | None:
+        from novikoff.data.formats.plain import read_plain
+        from novikoff.data.pieces import mapped
+
+        if self.decimal != ".":
+            return None
+        text, above = mapped(path), "".join(islice(self._file.lines(), skip)).encode()
+        start = len(BOM_UTF8) * (text[:3] == BOM_UTF8) + len(above)
+        return read_plain(text, start, self._dialect.delimiter, self._layout.width, numeric)
 
     def _query(self, path: Path, skip: int, numeric: set[int]) -> list[Column] | None:
         import duckdb

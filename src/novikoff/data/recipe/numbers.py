@@ -15,6 +15,7 @@ from novikoff.data.recipe.moments import Moments
 from novikoff.data.recipe.spelling import distinct
 from novikoff.data.table import Table, is_text
 from novikoff.errors import DataError
+from novikoff.threads import in_parallel, thread_count
 
 # How a column is read. The other styles are the orders of a date.
 PLAIN = "number"
@@ -67,7 +68,8 @@ class Numbers:
         if not columns:
             return X
         step = max(256, _BLOCK_CELLS // len(columns))
-        for start in range(0, len(table), step):
+
+        def fill(start: int) -> None:
             block = np.array([column[start : start + step] for column in columns])
             with np.errstate(over="ignore"):
                 block -= self.centre[:, None]
@@ -75,6 +77,8 @@ class Numbers:
             if not np.isfinite(block).all():
                 self._fill_gaps(block, table, start)
             X[start : start + step] = block.T
+
+        in_parallel(fill, range(0, len(table), step), thread_count())
         return X
 
     def _fill_gaps(self, block: Floats, table: Table, start: int) -> None:

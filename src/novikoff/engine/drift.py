@@ -1,0 +1,32 @@
+"""How far a run of corrections took the weights from a line. `learning/screen.py` says why."""
+
+import math
+
+from numpy import ndarray
+
+from novikoff.engine.jit import compiled
+from novikoff.engine.loop import Task, row_weight
+from novikoff.engine.vectors import add_scaled, dots
+
+
+@compiled
+def largest_drift(
+    X: ndarray, task: Task, rows: ndarray, v: ndarray, reference: ndarray, total: ndarray
+) -> float:
+    """Move v = (w, b) through these rows' corrections, and add each v to `total`.
+
+    Returns the largest |v / c - reference| on the way, with the best c >= 1 for each v.
+    """
+    size, largest = dots((reference,), (reference,), ())[0], 0.0
+    for done in range(len(rows) + 1):
+        if done:
+            i = rows[done - 1]
+            step = task.rate * row_weight(task, i) * (2 * task.labels[i] - 1)
+            add_scaled(v, step, X[i])
+            v[X.shape[1]] += step * task.bias
+        add_scaled(total, 1.0, v)
+        square, along = dots((v,), (v, reference), ())
+        c = max(1.0, along / size)
+        drift = abs(square / c**2 - 2 * along / c + size)
+        largest = max(largest, drift) if drift < math.inf else math.inf
+    return math.sqrt(largest)
