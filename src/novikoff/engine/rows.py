@@ -25,7 +25,7 @@ from novikoff.engine.vectors import (
 )
 
 TILE = 4  # rows scored at once against many planes
-_ROWS_AHEAD, _SPARSE_ROWS_AHEAD = 32, 6
+_ROWS_AHEAD, _SPARSE_ROWS_AHEAD = 32, 10
 _BYTES_AHEAD = 12288
 
 
@@ -81,10 +81,6 @@ class _DenseRows(_AnyRows):
 
 
 class _CsrRows(_AnyRows):
-    def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
-        for entry in _entries(self.indptr, i):
-            w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
-
     def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
         i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
         prefetch(self.indptr, i, i, 1)
@@ -175,6 +171,10 @@ class Csr(NamedTuple):
     indptr: ndarray
     lines: int
 
+    def add_row(self, w: ndarray, plane: int, step: float, i: int) -> None:
+        for entry in _entries(self.indptr, i):
+            w.flat[self.indices[entry]] += step * self.data[entry]
+
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         total, w = 0.0, weights.w.flat
         for entry in _entries(self.indptr, i):
@@ -191,6 +191,10 @@ class CsrMany(NamedTuple):
     indptr: ndarray
     lines: int
     scores: ndarray  # padded
+
+    def add_row(self, w: ndarray, plane: int, step: float, i: int) -> None:
+        for entry in _entries(self.indptr, i):
+            w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         for plane in range(len(self.scores)):
