@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_a_checkpoint_outlives_a_broken_run_until_that_is_finished(
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_no_temporary_files(tmp_path, number):
-    command = [sys.executable, "-m", "novikoff", "train", "-", "--stream", "--passes", str(10**12)]
+    command = [sys.executable, "-m", "novikoff", "train", "-", "--stream"]
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
@@ -70,9 +71,11 @@ def test_a_signal_leaves_no_temporary_files(tmp_path, number):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"1 1:1\n-1 1:1\n")
-        process.stdin.close()
-        assert process.stderr.readline().startswith(b"Read standard input")
-        assert list(tmp_path.iterdir())
+        process.stdin.flush()
+        # It is signalled as it waits for more: amid its imports, Python can lose a signal.
+        while not list(tmp_path.glob("*/*")):
+            assert process.poll() is None
+            time.sleep(0.01)
         process.send_signal(number)
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 128 + number

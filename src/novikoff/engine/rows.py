@@ -41,7 +41,7 @@ class Visit(NamedTuple):
     start: int
     position: int
     stop: int
-    row: int
+    row: Any  # unsigned
 
 
 class _AnyRows:
@@ -259,7 +259,7 @@ def row_ahead(visit: Visit, ahead: int) -> Any:
 
 
 @inlined
-def _row_at(order: Any, position: int) -> int:
+def _row_at(order: Any, position: Any) -> int:
     return position if order is None else order[position]
 
 

@@ -7,6 +7,7 @@ If too far, those passes are undone. The updates are always those of full passes
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,9 @@ class Screen:
         self.rest = WORTH_PASSES
         self.asleep_until = len(loop.tally.mistakes) + self.rest
         self.lengths: np.ndarray | None = None
-        self.near: np.ndarray | None = None
+        self.near: Any = None  # whether each row is on the list; None while there is no list
+        self.order: np.ndarray | None = None  # for which `times` and `visited` hold
+        self.age, self.drift = 0, 0.0  # the list's passes so far, and the most drift in them
 
     def is_awake(self, left: int) -> bool:
         mistakes = self.loop.tally.mistakes
@@ -60,7 +63,7 @@ class Screen:
         self.drift, centre = max(self.drift, drift), total / (len(self.log) + 1)
         if drift < self.radius:
             self.age += len(mistakes)
-            # As the weights grow, fewer rows are near. A new list is worth a small part of the work.
+            # As the weights grow, fewer rows are near.
             if self.age * len(self.times) > _RENEWAL * len(self.X):
                 self._list_near_rows(centre, _SLACK * self.drift)
             return mistakes
@@ -91,8 +94,7 @@ class Screen:
         self.reference = reference
         self.radius = min(self.largest_radius, max(radius, _ROUNDING * size))
         self.near = room <= self.radius + _ROUNDING * size
-        self.order: np.ndarray | None = None  # for which `times` and `visited` hold
-        self.age, self.drift = 0, 0.0
+        self.order, self.age, self.drift = None, 0, 0.0
         return None
 
     def _vector(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from novikoff.theory.frames import Frame
 from novikoff.theory.rows import Plane, Rows
 
 MAX_REFILLS = 200
+_NEARLY = 3.0  # margins
 # The work to factor the active vectors once. Gradient descent goes first above the one, and alone
 # above the other.
 QUICK_BASIS_WORK, MAX_BASIS_WORK = 2e9, 3e10
@@ -95,10 +96,11 @@ def _refill(
         seen.add(kept.tobytes())
         budget.spend(rows.pass_work)
         shortfalls = 1 - rows.scores(lead.plane) / frame.level
-        shortfalls[chosen] = 0
-        fresh = _lowest(-shortfalls, np.flatnonzero(shortfalls > SHORTFALL), batch)
-        if not len(fresh):
+        if not (np.delete(shortfalls, chosen) > SHORTFALL).any():
             break
+        # Rows that only just clear the mark come too: the next hyperplane tends to need them.
+        shortfalls[kept] = -np.inf
+        fresh = _lowest(-shortfalls, np.flatnonzero(shortfalls > -_NEARLY), batch)
         if shortfalls.max() < 1:
             yield lead._replace(best=False)
     else:
