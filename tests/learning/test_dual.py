@@ -10,8 +10,9 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import cross_val_score
 
 from novikoff import DataError, DualPerceptron, Perceptron
+from novikoff.learning import kernels
 from tests import reference
-from tests.samples import TEXTBOOK, XOR, labelled, noisy, seeds, storages
+from tests.samples import TEXTBOOK, XOR, labelled, noisy, plane, seeds, storages
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 caches = st.sampled_from([200, 0.0005])  # the whole Gram matrix; blocks of five rows
@@ -62,6 +63,30 @@ def test_equals_the_reference(seed, store, cache):
         assert (model.decision_function(store(rows)) == K @ (alpha * y) + b).all()
 
 
+@pytest.mark.parametrize("n", [24, 31, 32, 33, 40, 63, 64, 65, 257, 513, 600])
+@pytest.mark.parametrize("cache", [200, 0.03])  # the whole Gram matrix; blocks of 44 rows
+@pytest.mark.parametrize("listed", [0, 50])
+@pytest.mark.parametrize("margin", [0, 3])
+def test_scanning_many_scores_at_once_misses_no_mistake(n, cache, listed, margin):
+    rng = np.random.default_rng(n)
+    X = rng.integers(-3, 4, (n, 3)).astype(float)
+    y = np.where(X @ [2, -1, 1] > 0, 1, -1)  # long stretches with no mistake, and many ties
+    y[-1] *= -1
+    weights, first = rng.integers(0, 3, n), rng.integers(n, size=listed).tolist()
+    run = reference.primal(X, y, first + reference.cyclic(n, 6), margin=margin, weights=weights)
+    options = {"order": first or "cyclic", "margin": margin, "cache_size": cache}
+
+    model = DualPerceptron(keep="averaged", max_iter=3, warm_start=True, **options)
+    model.fit(X, y, weights).fit(X, y, weights)
+    assert model.n_updates_ == len(run.rows)
+    assert_allclose(plane(model), np.hstack(reference.averaged(run.history)), atol=1e-12)
+
+    cap = len(run.rows) * 2 // 3
+    model = DualPerceptron(keep="last", max_iter=6, max_updates=cap, record=True, **options)
+    assert [step.row for step in model.fit(X, y, weights).trace_.steps] == run.rows[:cap]
+    assert plane(model) == np.hstack(run.updated[cap - 1]).tolist()
+
+
 def cubed(products):
     return ((products.toarray() if sparse.issparse(products) else products) + 2) ** 3
 
@@ -109,6 +134,20 @@ def test_memory_stays_near_the_cache_size(options):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4e6
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_a_long_gram_matrix_goes_in_tiles(store, monkeypatch):
+    monkeypatch.setattr(kernels, "_LONGEST_PRODUCT", 100)
+    monkeypatch.setattr(kernels, "_TILE_SIDE", 7)
+    X, sizes = np.arange(60.0).reshape(20, 3), []
+
+    def products(A, B):
+        sizes.extend([A.shape[0], B.shape[0]])
+        return A @ B.T
+
+    assert (kernels.Kernel(products).gram(store(X), np.arange(20)) == X @ X.T).all()
+    assert max(sizes) == 7
 
 
 def test_a_precomputed_kernel_can_be_cross_validated():

@@ -5,6 +5,7 @@ from scipy import sparse
 from novikoff import Perceptron
 from novikoff.learning import screen
 from novikoff.learning.screen import Screen
+from tests.samples import plane
 
 
 @pytest.mark.parametrize("order", ["cyclic", "shuffle"])
@@ -30,6 +31,21 @@ def test_skipping_rows_changes_no_bit(order, options, monkeypatch):
         assert skipping.intercept_ == plain.intercept_
     assert sum(map(len, attempts)) > 200
     assert [] in attempts, "no pass had to be undone"
+
+
+@pytest.mark.parametrize(("dtype", "offset"), [(np.uint8, 0), (np.float32, 0), (np.float32, 30)])
+@pytest.mark.parametrize("ignored", [0, 0.6])
+def test_stored_types_zero_rows_and_weights_of_zero(dtype, offset, ignored):
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 40, (12_000, 4)) * (rng.random((12_000, 1)) > 0.1)
+    weights = (rng.random(len(X)) >= ignored) * 0.3
+    y = (X @ [3, -2, 1, -1.7] > 10) ^ (weights == 0)  # the ignored rows are all wrong
+    skipping, plain = (
+        Perceptron(order="cyclic", keep="averaged", max_iter=300).fit(rows, y, weights)
+        for rows in ((X + offset).astype(dtype), sparse.csr_array(X + offset))
+    )
+    assert skipping.mistakes_ == plain.mistakes_
+    assert plane(skipping) == plane(plain)
 
 
 def note(attempts, made):

@@ -27,7 +27,7 @@ class GramCache:
         self.kernel, self.X, self.ids, n = kernel, X, ids, len(ids)
         self.slots = np.arange(n) if whole else np.full(n, -1)
         lines = max(1, min(n, kernel.capacity // 2 // n))
-        self.table = kernel.table(X, X, ids) if whole else np.empty((lines, n))
+        self.table = kernel.gram(X, ids) if whole else np.empty((lines, n))
         self.fetched = 0
         if whole and n <= _BLOCK_ROWS and 2 * n * padded(n) <= kernel.capacity:
             # Small enough for the processor's cache, where aligned rows load twice as fast.

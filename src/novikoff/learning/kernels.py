@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from novikoff.learning.options import Options
 
 _TILE_SIDE = 1024  # long enough for matrix products to run at full speed
 _TILE_VALUES = 2**22  # of the rows themselves, once they are float64
+_LONGEST_PRODUCT = 10**10  # multiplications
 _DENSE_ENOUGH = 0.03  # from this share of non-zeros, a dense product is the faster
 
 
@@ -27,7 +29,7 @@ class Kernel:
 
     @classmethod
     def of(cls, options: Options, gamma: float) -> Self:
-        capacity = max(1, int(options.cache_size * 2**20 / 8))
+        capacity = max(1, int(min(options.cache_size * 2**20 / 8, 2**62)))
         return cls(options.kernel, options.degree, gamma, options.coef0, capacity)
 
     def side(self, X: Matrix) -> int:
@@ -48,6 +50,18 @@ class Kernel:
             if self.name == "poly":
                 raise_to_degree(table, self.gamma, self.coef0, self.degree, np.empty(len(ids)))
             return table
+
+    def gram(self, X: Matrix, ids: np.ndarray) -> np.ndarray:
+        """K for every two rows. Ctrl-C cannot stop a product, so a long one goes in tiles."""
+        n, side = len(ids), self.side(X)
+        values = X.nnz if is_sparse(X) and not _dense_enough(X) else math.prod(X.shape)
+        if n * values <= _LONGEST_PRODUCT or self.name == "precomputed":
+            return self.table(X, X, ids)
+        table, parts = np.empty((n, n)), [slice(at, at + side) for at in range(0, n, side)]
+        for rows, columns in combinations_with_replacement(parts, 2):
+            tile = self.table(X[rows], X[columns], ids[columns])
+            table[columns, rows], table[rows, columns] = tile.T, tile
+        return table
 
     def scores(self, A: Matrix, B: Matrix, ids: np.ndarray, coef: np.ndarray) -> np.ndarray:
         """`coef @ K(B, A)`: a line for each plane, and a column for each row of A."""
