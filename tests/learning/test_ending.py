@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.exceptions import ConvergenceWarning
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron
+from novikoff.learning import Options
+from novikoff.learning.ending import default_passes
 from tests.samples import CORNERS, XOR, noisy, plane
 
 forms = pytest.mark.parametrize("form", [Perceptron, BatchPerceptron, DualPerceptron])
@@ -65,3 +68,8 @@ def test_rows_of_no_weight_prove_nothing():
 def test_without_an_intercept_the_question_differs():
     model = Perceptron(fit_intercept=False, keep="averaged").fit([[1], [2]], [0, 1])
     assert model.stop_reason_ == "not_separable"
+
+
+def test_batch_steps_on_a_few_wide_rows_are_counted_by_their_weights():
+    X = sparse.eye_array(3, 2**24, format="csr")
+    assert default_passes(X, 1, Options(form="batch"))[1] < 20

@@ -35,6 +35,8 @@ def default_passes(X: Matrix, planes: int, options: Options) -> tuple[int, int]:
         holds_gram = n <= _LONG_DUAL_ROWS and 8 * n * n <= options.cache_size * 2**20
         visit = 20 + planes * n // 4 if holds_gram else _WORK
     work = 400 + n * visit
+    if options.form == "batch":  # a step goes through all the weights, however few the rows
+        work = max(work, planes * d)
     if options.keep == "pocket":  # a count of all rows after each update
         work = _PYTHON_STEP + work * (2 if options.form == "batch" else 1 + n // 8)
     elif options.seeks_mistakes:  # a search for each update, which is long if mistakes are rare
