@@ -1,8 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
-from novikoff import BatchPerceptron, DataError, DualPerceptron, Perceptron, UsageError
+from novikoff import (
+    BatchPerceptron,
+    DataError,
+    DualPerceptron,
+    Perceptron,
+    UsageError,
+    certify,
+    trace,
+)
 from tests.samples import TEXTBOOK, noisy, wide_indices
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -59,6 +68,12 @@ def test_a_damaged_sparse_matrix(store, part, at, value):
         ([1, np.nan, 0], "Row 1 has no label"),
         (np.array(["a", "b", None], object), "Row 2 has no label"),
         (np.array(["a", 1, 1], object), "mix text and numbers"),
+        (["a", np.nan, "b"], "Row 1 has no label"),
+        (("a", 1, 1), "mix text and numbers"),
+        (np.array([1, np.float32("nan"), 0], object), "Row 1 has no label"),
+        (np.array(["2020", "2021", "NaT"], "M8[ns]"), "Row 2 has no label"),
+        (np.ma.masked_equal([1, 9, 0], 9), "Row 1 has no label"),
+        (pd.Series([True, None, False], dtype="boolean"), "Row 1 has no label"),
         ([0.5, 1, 2], "measurement"),
         ([1, 1, 1], "only one class"),
         ([1, 0], "inconsistent"),
@@ -80,6 +95,8 @@ def test_labels(y, message):
         {"max_iter": 0},
         {"max_iter": 1.5},
         {"n_jobs": 0},
+        {"order": np.array(1)},
+        {"order": [True, False, True]},
         {"fit_intercept": "yes"},
         {"class_weight": "even"},
         {"kernel": "sigmoid"},
@@ -97,6 +114,40 @@ def test_weights_and_starts():
         Perceptron().fit(*TEXTBOOK, sample_weight=[1, 1, -1])
     with pytest.raises(UsageError, match="coef_init"):
         Perceptron().fit(*TEXTBOOK, coef_init=[1, 2, 3])
+
+
+@pytest.mark.parametrize("call", [Perceptron().fit, Perceptron().partial_fit, trace, certify])
+def test_a_gap_is_never_read_as_a_value(call):
+    X, y = TEXTBOOK
+    with pytest.raises(DataError, match=r"(?i)Row 1 \w+ NaN in column 0"):
+        call(np.ma.masked_equal(X, 4), y)
+    for labels in (["a", np.nan, "a"], np.ma.masked_equal([1, 0, 1], 0)):
+        with pytest.raises(DataError, match="Row 1 has no label"):
+            call(X, labels)
+
+
+def test_masked_weights_and_starts_that_are_not_finite():
+    with pytest.raises(DataError, match="Row 1 has the weight nan"):
+        Perceptron().fit(*TEXTBOOK, sample_weight=np.ma.masked_equal([1, 9, 1], 9))
+    with pytest.raises(UsageError, match="coef_init holds NaN"):
+        Perceptron().fit(*TEXTBOOK, coef_init=[1, np.nan])
+
+
+def test_classes_of_later_calls():
+    model = Perceptron().partial_fit(*TEXTBOOK)
+    with pytest.raises(DataError, match="mix numbers and dates"):
+        model.partial_fit(TEXTBOOK[0], np.array(["2020"] * 3, "M8[D]"))
+    with pytest.raises(DataError, match="classes is empty"):
+        model.partial_fit(*TEXTBOOK, classes=[])
+    assert model.partial_fit(*TEXTBOOK, classes={5, 1, -1}).classes_.tolist() == [-1, 1, 5]
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"), [({1: 2}, "names 1, which is not among"), ({"1": "2"}, "finite")]
+)
+def test_wrong_class_weights(weights, message):
+    with pytest.raises(UsageError, match=message):
+        Perceptron(class_weight=weights).fit(TEXTBOOK[0], ["1", "1", "0"])
 
 
 def test_too_many_classes_or_weights():

@@ -137,3 +137,14 @@ def test_bad_requests():
         trace(TEXTBOOK[0], [0, 1, 2])
     with pytest.raises(UsageError, match="no option 'rate'"):
         trace(*TEXTBOOK, rate=1)
+
+
+def test_latex_writes_powers_of_ten_in_the_equation_but_not_in_names():
+    run = trace(*TEXTBOOK, eta0=1e-5, feature_names=["x1", "size2"])
+    five = r" \times 10^{-5}"
+    assert run.to_latex().endswith(rf"$1{five} x_{{1}} + 1{five} \,\mbox{{size2}} - 3{five} = 0$")
+
+
+def test_rows_that_are_all_ignored_do_not_pass_for_converged():
+    with pytest.raises(DataError, match="weight of zero"):
+        trace(*TEXTBOOK, sample_weight=0)

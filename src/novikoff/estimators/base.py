@@ -20,6 +20,8 @@ from novikoff.learning import Learner, Options, Snapshot, new_learner, restore_l
 from novikoff.learning.classes import find_classes
 from novikoff.learning.learner import Progress
 from novikoff.learning.matrix import STORED_TYPES, Matrix
+from novikoff.learning.weighting import row_weights
+from novikoff.theory.rows import unmasked
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
@@ -95,7 +97,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         labels = self._take_labels(inputs.as_labels(y, X.shape[0]), None, fresh=not warm)
         if len(self.classes_) < 2:
             raise DataError(f"y has only one class, {self.classes_[0]}. A classifier needs two.")
-        weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, True)
+        weights = row_weights(sample_weight, self.class_weight, self.classes_, labels, True)
         learner = self._learner = copy.deepcopy(self._learner) if warm else self._learner
         learner.start_from(coef, intercept)
         self.__dict__.pop("trace_", None)
@@ -121,7 +123,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         fresh = not self.__sklearn_is_fitted__()
         X = self._matrix(X, reset=fresh)
         labels = self._take_labels(inputs.as_labels(y, X.shape[0]), classes, fresh)
-        weights = inputs.row_weights(sample_weight, self.class_weight, self.classes_, labels, False)
+        weights = row_weights(sample_weight, self.class_weight, self.classes_, labels, False)
         self._learner.partial_fit(X, labels, weights)
         self.__dict__.pop("trace_", None)
         return self
@@ -144,6 +146,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_:
                 return X
+        X = unmasked(X)
         formats = ["csr", "csc", "bsr", "coo"]  # `learning` checks these before it converts them
         return validate_data(
             self, X, reset=reset, accept_sparse=formats, dtype=STORED_TYPES, ensure_all_finite=False
@@ -154,7 +157,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         known: Any = None if fresh else self.classes_
         self._closed: bool = not fresh and self._closed
         if declared is not None and not (self._closed and np.array_equal(declared, known)):
-            declared = find_classes(np.asarray(declared).ravel())[0]
+            declared = inputs.declared_classes(declared)
             merged = declared if known is None else find_classes(declared, known)[0]
             if len(merged) > len(declared) or (self._closed and len(merged) > len(self.classes_)):
                 raise DataError(f"classes={declared} differs from the earlier classes, {known}.")

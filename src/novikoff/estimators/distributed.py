@@ -18,6 +18,7 @@ from novikoff.learning.classes import class_numbers, find_classes
 from novikoff.learning.cluster import Shards, connected, require_mixable
 from novikoff.learning.matrix import STORED_TYPES, prepared, require_finite
 from novikoff.learning.mixing import Block
+from novikoff.learning.weighting import row_weights
 
 
 def fit_distributed(estimator: Any, X: Any, y: Any, client: Any = None) -> Any:
@@ -80,9 +81,7 @@ def _fit(estimator: BasePerceptron, client: Any, pairs: list[tuple[Any, Any]]) -
     for shard, summary in zip(counts, found, strict=True):
         shard[class_numbers(classes, summary.classes)] = summary.counts
     # One row of each class, weighted as all of its rows are.
-    weights = inputs.row_weights(
-        None, estimator.class_weight, classes, np.arange(len(classes)), True
-    )
+    weights = row_weights(None, estimator.class_weight, classes, np.arange(len(classes)), True)
     if weights is not None and estimator.class_weight == "balanced":
         weights = counts.sum() / (counts.any(axis=0).sum() * np.maximum(1, counts.sum(axis=0)))
     numbered = partial(_block, classes, weights)

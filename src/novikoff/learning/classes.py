@@ -1,6 +1,7 @@
 """Users' labels as class numbers. Sorting a million labels would take longer than training."""
 
 import math
+from datetime import date
 
 import numpy as np
 
@@ -29,8 +30,12 @@ def find_classes(y: np.ndarray, known: np.ndarray | None = None) -> tuple[np.nda
     numbers = class_numbers(classes, y)
     if UNKNOWN in (numbers.tolist() if len(y) <= _FEW else numbers):
         new = _distinct(y[numbers == UNKNOWN], y)
-        if isinstance(new[0], str) != isinstance(classes[0], str):
-            raise DataError(f"The labels mix text and numbers: {classes[0]!r} and {new[0]!r}.")
+        if _kind(classes[0]) != _kind(new[0]):
+            first, second = sorted((_kind(classes[0]), _kind(new[0])), reverse=True)
+            raise DataError(
+                f"The labels mix {first} and {second}: {classes[0]} and {new[0]}. "
+                "Make them all one or the other."
+            )
         classes = np.union1d(classes, new)
         numbers = class_numbers(classes, y)
     return classes, numbers
@@ -38,12 +43,12 @@ def find_classes(y: np.ndarray, known: np.ndarray | None = None) -> tuple[np.nda
 
 def _distinct(labels: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The sorted values of these of y's labels, if they can be classes."""
-    if labels.dtype.kind in "fO":
+    if labels.dtype.kind in "fOMm":
         if any(map(_is_missing, labels.tolist())):
             row = next(row for row, label in enumerate(y.tolist()) if _is_missing(label))
             raise RowError(row, f"has no label (NaN, infinity or missing: {y[row]}). Leave it out.")
         for label in set(labels.tolist()):
-            if isinstance(label, float) and not label.is_integer():
+            if isinstance(label, float | np.floating) and not label.is_integer():
                 raise DataError(
                     f"Unknown label type: continuous. A label such as {label} is a measurement, "
                     "and a classifier needs classes."
@@ -56,7 +61,13 @@ def _distinct(labels: np.ndarray, y: np.ndarray) -> np.ndarray:
         ) from None
 
 
+def _kind(label: object) -> str:
+    if isinstance(label, date | np.datetime64):
+        return "dates"
+    return "text" if isinstance(label, str) else "numbers"
+
+
 def _is_missing(label: object) -> bool:
-    if isinstance(label, float):
+    if isinstance(label, float | np.floating):
         return not math.isfinite(label)
     return label is None or (label == label) is False or str(label) == "<NA>"

@@ -107,13 +107,3 @@ def require_finite(X: Matrix) -> None:
             at = start + int(np.argmin(finite))
             row = np.searchsorted(X.indptr, at, "right") - 1 if is_sparse(X) else at // X.shape[1]
             raise fault_in(X, int(row))
-
-
-def checked_weights(given: Any, n: int) -> np.ndarray:
-    weights = np.full(n, given, np.float64) if np.isscalar(given) else np.asarray(given, np.float64)
-    if weights.shape != (n,):
-        raise DataError(f"sample_weight must have shape {(n,)}, not {weights.shape}.")
-    if not (usable := np.isfinite(weights) & (weights >= 0)).all():
-        row = int(usable.argmin())
-        raise RowError(row, f"has the weight {weights[row]}. Weights must be finite, 0 or more.")
-    return weights

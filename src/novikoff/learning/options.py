@@ -103,8 +103,10 @@ class Options:
         self._require(name, holds, f"a whole number from {least} to 2**63 - 1", int)
 
     def _list_of_rows(self) -> None:
-        holds = isinstance(self.order, Sequence | np.ndarray) and all(
-            isinstance(row, Integral) and int(row) >= 0 for row in self.order
+        rows = self.order.tolist() if isinstance(self.order, np.ndarray) else self.order
+        holds = isinstance(rows, Sequence) and all(
+            isinstance(row, Integral) and not isinstance(row, bool) and int(row) >= 0
+            for row in rows
         )
         wanted = f"one of {', '.join(map(repr, ORDERS))}, or a list of row numbers from 0"
         self._require("order", holds, wanted, lambda rows: tuple(map(int, rows)))

@@ -170,6 +170,8 @@ class State:
 
 def _shaped(name: str, given: Any, shape: tuple[int, ...]) -> np.ndarray:
     values = np.asarray(given, np.float64)
-    if values.shape not in (shape, shape[shape[0] == 1 :]) or not np.isfinite(values).all():
-        raise UsageError(f"{name} must be finite numbers of shape {shape}, not {values.shape}.")
+    if values.shape not in (shape, shape[shape[0] == 1 :]):
+        raise UsageError(f"{name} must have shape {shape}, not {values.shape}.")
+    if not np.isfinite(values).all():
+        raise UsageError(f"{name} holds NaN or infinity. Give finite numbers.")
     return values + 0.0  # with no negative zeros, which dense and sparse rows would treat apart

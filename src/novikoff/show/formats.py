@@ -20,14 +20,19 @@ def _one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def written(equation: Equation, name: Callable[[str], str] = str, gap: str = GAP) -> str:
+def written(
+    equation: Equation,
+    name: Callable[[str], str] = str,
+    gap: str = GAP,
+    figure: Callable[[str], str] = str,
+) -> str:
     """Such as `x1 + x2 - 3 = 0`."""
     parts = []
     for value, variable in equation.terms:
         if not variable and equation.left_out:
             parts.append(f"+ {gap}")
         if value or not parts:
-            size = "" if variable and abs(value) == 1 else number(abs(value))
+            size = "" if variable and abs(value) == 1 else figure(number(abs(value)))
             parts.append(f"{'-' if value < 0 else '+'} {size} {variable and name(variable)}")
     sum_ = " ".join(" ".join(parts).split())
     return f"{sum_.removeprefix('+ ') if sum_[0] == '+' else '-' + sum_[2:]} = 0"
@@ -79,9 +84,11 @@ def latex(blocks: Iterable[Block]) -> Iterator[str]:
         indexed = re.fullmatch(r"x([0-9]+)", name)
         return f"x_{{{indexed[1]}}}" if indexed else rf"\,\mbox{{{words(name)}}}"
 
+    def powers(figures: str) -> str:
+        return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", figures)
+
     def formula(cell: str) -> str:
-        cell = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", cell)
-        return "$" + cell.replace(GAP, r"\ldots") + "$"
+        return "$" + powers(cell).replace(GAP, r"\ldots") + "$"
 
     def table(grid: Grid) -> Iterator[str]:
         yield rf"\begin{{tabular}}{{{'r' * len(grid.header)}}}"
@@ -90,7 +97,7 @@ def latex(blocks: Iterable[Block]) -> Iterator[str]:
         yield r"\end{tabular}"
 
     def equation(block: Equation) -> str:
-        body = written(block, variable, r"\cdots")
+        body = written(block, variable, r"\cdots", powers)
         return f"{block.lead}: ${body}$"
 
     return _lines(blocks, words, table, equation)

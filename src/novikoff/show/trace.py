@@ -11,9 +11,10 @@ from novikoff.learning import Learner, Options, new_learner
 from novikoff.learning.classes import find_classes
 from novikoff.learning.ending import FEWEST_PASSES, cheap_certificate
 from novikoff.learning.learner import Progress
-from novikoff.learning.matrix import Matrix, checked_weights, prepared
+from novikoff.learning.matrix import Matrix, prepared
 from novikoff.learning.planes import Planes
 from novikoff.learning.replay import Replay
+from novikoff.learning.weighting import row_weights
 from novikoff.limits import MAX_SHOWN_GRAM_ROWS
 from novikoff.show import formats, records
 from novikoff.show.steps import Step, Steps
@@ -46,7 +47,7 @@ class Trace:
         learner: Learner,
         X: Matrix,
         labels: np.ndarray,
-        row_weights: np.ndarray | None,
+        weights: np.ndarray | None,
         classes: Sequence[Any] | np.ndarray,
         features: Sequence[str] | None = None,
         progress: Progress | None = None,
@@ -59,10 +60,10 @@ class Trace:
                 f"{learner.n_classes}. Set one class against the rest."
             )
         self.X = X = prepared(X).copy()
-        task, earlier = learner.task(X, labels, row_weights), learner.passes
+        task, earlier = learner.task(X, labels, weights), learner.passes
         task = task._replace(row_weights=task.row_weights.copy())
         start = _start(learner, X)
-        learner.fit(X, labels, row_weights, progress, ask_after)
+        learner.fit(X, labels, weights, progress, ask_after)
 
         self.y, self.classes, self.options = 2 * task.labels - 1, list(classes), learner.options
         named = [f"x{j + 1}" for j in range(X.shape[1])] if features is None else features
@@ -118,7 +119,7 @@ class Trace:
             raise DataError(
                 f"A trace holds the Gram matrix of {MAX_SHOWN_GRAM_ROWS:,} rows at most."
             )
-        return self.kernel.table(self.X, self.X, np.arange(len(self.y)))
+        return self.kernel.gram(self.X, np.arange(len(self.y)))
 
     def lines(self, format: str = "text", steps: int | None = SHOWN_STEPS) -> Iterator[str]:
         """The table, line by line.
@@ -174,6 +175,7 @@ def trace(
     coef_init: Any = None,
     intercept_init: Any = None,
     sample_weight: Any = None,
+    class_weight: Any = None,
     feature_names: Sequence[str] | None = None,
     **options: Any,
 ) -> Trace:
@@ -186,8 +188,8 @@ def trace(
         Any two labels. The later in sorted order is +1.
     form : {"primal", "batch", "dual"}
     order : {"cyclic", "shuffle", "first", "random"} or list of rows
-    coef_init, intercept_init, sample_weight
-        As for `Perceptron.fit`.
+    coef_init, intercept_init, sample_weight, class_weight
+        As for `Perceptron` and its `fit`.
     feature_names : list of str, optional
         By default a frame's columns, or x1, x2 and so on.
     **options
@@ -211,5 +213,5 @@ def trace(
     classes, labels = find_classes(as_labels(y, X.shape[0]))
     learner = new_learner(chosen, X.shape[1], len(classes))
     learner.start_from(coef_init, intercept_init)
-    weights = None if sample_weight is None else checked_weights(sample_weight, len(labels))
+    weights = row_weights(sample_weight, class_weight, classes, labels, whole=True)
     return Trace(learner, X, labels, weights, classes.tolist(), names, ask_after=FEWEST_PASSES)

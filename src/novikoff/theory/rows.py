@@ -14,6 +14,7 @@ from novikoff.errors import DataError, RowError
 Matrix = Any  # a 2-D array of numbers, or a CSR array
 BLOCK_VALUES = 2**16  # converted at a time, so that they stay in the cache
 NARROW_COLUMNS = 1_000
+_NO_LABEL = "has no label. Give it one or drop the row."
 
 
 class Plane(NamedTuple):
@@ -21,10 +22,28 @@ class Plane(NamedTuple):
     intercept: float
 
 
+def unmasked(X: Any) -> Any:
+    """X with NaN in any masked cell. NumPy alone would read the value under the mask."""
+    masked = isinstance(X, np.ma.MaskedArray) and X.mask.any()
+    return np.where(X.mask, np.nan, X.data) if masked else X
+
+
+def label_array(y: Any) -> np.ndarray:
+    """The labels as given. NumPy alone would drop a mask, and make text of a NaN among text."""
+    if isinstance(y, np.ma.MaskedArray) and y.mask.any():
+        raise RowError(int(y.mask.argmax()), _NO_LABEL)
+    labels = np.asarray(y)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+        given = np.array(y, object)
+        if not all(issubclass(kind, str) for kind in set(map(type, given.flat))):
+            return given
+    return labels
+
+
 def as_matrix(X: Any) -> Matrix:
     """X as a dense or CSR array of real numbers: the same memory, if it is one already."""
     try:
-        X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+        X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(unmasked(X))
         if X.dtype.kind == "c":
             raise TypeError("it holds complex ones")
         if X.dtype.kind not in "biu" and X.dtype not in (np.float32, np.float64):
@@ -61,7 +80,7 @@ def finite_matrix(X: Any) -> Matrix:
 
 
 def as_labels(y: ArrayLike, count: int) -> np.ndarray:
-    labels = np.asarray(y)
+    labels = label_array(y)
     if labels.shape not in ((count,), (count, 1)):
         raise DataError(f"y needs one label for each of {count} rows, not shape {labels.shape}.")
     return labels.ravel()
@@ -72,7 +91,7 @@ def as_signs(labels: np.ndarray) -> np.ndarray:
     try:
         missing = labels != labels
         if missing.any():
-            raise RowError(int(missing.argmax()), "has no label. Give it one or drop the row.")
+            raise RowError(int(missing.argmax()), _NO_LABEL)
         like_first = labels == labels[0]
         other = labels[like_first.argmin()]
         if like_first.all():
