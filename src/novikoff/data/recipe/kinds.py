@@ -9,7 +9,7 @@ import numpy as np
 from novikoff.data.cells import to_number
 from novikoff.data.recipe.base import Floats, Note, counted, listed
 from novikoff.data.recipe.dates import fitting_orders, looks_like_date, to_days
-from novikoff.data.recipe.numbers import IN_UNIT, LENIENT, PLAIN
+from novikoff.data.recipe.numbers import IN_UNIT, LENIENT, PLAIN, read_numbers
 from novikoff.data.recipe.spelling import distinct, key_of
 from novikoff.data.recipe.words import UNSPACED
 from novikoff.data.table import Table, is_text
@@ -22,7 +22,8 @@ IDENTIFIER = "an identifier"
 UNCLEAR_DATE = "dates that are unclear; write them as year-month-day"
 
 _ID_NAME = re.compile(
-    r"(?i:^(?:.*[\W_])?(?:id|uuid)$|^(?:index|row|no\.?|#|序号|编号)$)|[a-z]I[dD]$"
+    r"(?i:^(?:.*[\W_])?(?:id|uuid)$|^(?:index|row[\W_]?(?:no|num|number)?|no\.?|#|序号|编号)$)"
+    r"|[a-z]I[dD]$"
 )
 _MEASURE = re.compile(r"([-+.,\d]+)\s*([^-+.,\d\s]{1,12})")
 _SAMPLE = 2_000  # different cells that are looked at closely
@@ -40,7 +41,7 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
     With `exact`, constant numbers stay, and a stray word among numbers is an error.
     """
     if is_text(table[name]):
-        return _kind_of_text(table, name, exact, note)
+        return _kind_of_text(table, name, exact, note, rows)
     values = table[name]
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isnan(low):
@@ -48,10 +49,7 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
     if low == high and not exact:
         # A column of ticks: one value, or nothing.
         return Kind(CATEGORICAL) if np.isnan(values).any() else Kind(ASIDE, CONSTANT)
-    named_so = _ID_NAME.search(name)
-    if (named_so and _all_but_unique(values)) or (
-        not exact and name == next(iter(table.columns)) and _counts_rows(values, low, high, rows)
-    ):
+    if _is_identifier(table, name, exact, rows):
         return Kind(ASIDE, IDENTIFIER)
     return Kind(NUMERIC, PLAIN)
 
@@ -73,13 +71,26 @@ def numeric_kind(table: Table, name: str, note: Note) -> Kind:
     return Kind(NUMERIC, LENIENT)
 
 
+def _is_identifier(table: Table, name: str, exact: bool, rows: int) -> bool:
+    """A few gaps, such as a row of totals leaves, do not make it a measurement."""
+    named_so, comes_first = _ID_NAME.search(name), not exact and name == next(iter(table.columns))
+    if not (named_so or comes_first):
+        return False
+    values = read_numbers(table, name, LENIENT)
+    known = values[~np.isnan(values)]
+    if len(known) < 0.9 * len(values):
+        return False
+    return bool(named_so and _all_but_unique(known)) or (comes_first and _counts_rows(known, rows))
+
+
 def _all_but_unique(values: Floats, share: float = 0.9) -> bool:
     whole = (values == np.round(values)).all()
     return bool(whole) and len(np.unique(values)) >= share * len(values)
 
 
-def _counts_rows(values: Floats, low: float, high: float, rows: int) -> bool:
+def _counts_rows(values: Floats, rows: int) -> bool:
     """True of 1, 2, 3 and so on in any order, and of half of them or more, as in a fold."""
+    low, high = values.min(), values.max()
     dense = rows >= _ENOUGH_ROWS and 0 <= low < 10 * rows / len(values) and high < 2.1 * rows
     return dense and _all_but_unique(values, share=1)
 
@@ -104,7 +115,7 @@ def _is_free_text(sample: list[str], different: int, repeats: float) -> bool:
     return (words >= 6 and different > 100) or (words >= 2 and different > 1000)
 
 
-def _kind_of_text(table: Table, name: str, exact: bool, note: Note) -> Kind:
+def _kind_of_text(table: Table, name: str, exact: bool, note: Note, all_rows: int) -> Kind:
     texts, rows = distinct(table[name])
     if len(texts) <= _SAMPLE and len(set(map(key_of, texts))) == 1:
         return Kind(ASIDE, CONSTANT)
@@ -117,6 +128,8 @@ def _kind_of_text(table: Table, name: str, exact: bool, note: Note) -> Kind:
     is_number = np.array([to_number(text, table.decimal) is not None for text in sample])
     numbers, words = is_number.sum(), (~is_number).sum()
     if share @ is_number > 0.95 or (share @ is_number > 0.5 and words <= 2):
+        if _is_identifier(table, name, exact, all_rows):
+            return Kind(ASIDE, IDENTIFIER)
         if exact:
             return Kind(NUMERIC, PLAIN)
         if numbers > 10 or not words or numbers > cells / 2:
