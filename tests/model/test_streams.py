@@ -170,7 +170,9 @@ def test_large_data_is_streamed_unasked_and_refuses_what_needs_all_rows(
     examples, monkeypatch, choice
 ):
     monkeypatch.setattr(training, "STREAM_BYTES", 100)
-    with pytest.raises(UsageError, match=r"needs all rows at once.*--no-stream"):
+    with pytest.raises(
+        UsageError, match=r"needs all rows at once.*streamed by default.*--no-stream"
+    ):
         novikoff.train(examples / "fruit.csv", **choice)
     assert novikoff.train(examples / "fruit.csv", stream=False, **choice).report.rows == 60
 

@@ -171,3 +171,25 @@ def test_examples_are_unscaled_and_know_their_lines(tmp_path):
     assert (examples.y.tolist(), examples.rows.tolist()) == ([0, 1, 1], [0, 2, 3])
     assert examples.place(1).endswith("line 4")
     assert examples.cells(1) == {"x": "30", "c": "q"}
+
+
+@pytest.mark.parametrize(("cell", "odd"), [("2024-01-{:02}", "0000-00-00"), ("{} g", "2 kg")])
+def test_a_cell_that_training_accepts_does_not_stop_a_fold(cell, odd):
+    cells = [odd, *(cell.format(1 + i % 28) for i in range(99))]
+    frame = pd.DataFrame({"a": cells, "x": [0.5, 1.5] * 50, "label": ["no", "yes"] * 50})
+    assert novikoff.train(frame, cv=3).report.cv_accuracy > 0.9
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_model_that_learned_nothing_gets_a_note(stream):
+    frame = pd.DataFrame({"x": [0.5, 1.5] * 100, "label": ["fraud"] * 10 + ["ok"] * 190})
+    (note,) = novikoff.train(frame, stream=stream).report.notes
+    assert "no better than always answering 'ok'" in note
+    frame.loc[:9, "x"] = 9
+    assert not novikoff.train(frame, stream=stream).report.notes
+
+
+def test_no_option_lifts_the_limit_on_classes():
+    frame = pd.DataFrame({"x": 0.5, "label": [f"c{i}" for i in range(10_001)]})
+    with pytest.raises(DataError, match="The limit is 10,000 classes"):
+        novikoff.train(frame, categorical="label")

@@ -18,8 +18,14 @@ from novikoff.model.streaming import Stream
 log = logging.getLogger(__name__)
 
 
-def open_stream(source: Source, cleanup: ExitStack, options: Options, cv: int | None) -> Store:
-    remedy = "Leave it out, or give --no-stream to hold the data in memory."
+def open_stream(
+    source: Source, cleanup: ExitStack, options: Options, cv: int | None, by_size: bool
+) -> Store:
+    remedy = "Give --no-stream to hold the data in memory, or drop the option."
+    if by_size:
+        remedy = (
+            f"At {source.size / 2**20:,.0f} MiB, {source.name} is streamed by default. {remedy}"
+        )
     if cv:
         raise UsageError(f"--cv needs all rows at once, so it cannot run on a stream. {remedy}")
     require_blockwise(options, "on a stream", remedy)

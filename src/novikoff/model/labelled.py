@@ -37,6 +37,15 @@ class Labelled:
     def take(self, rows: Rows) -> "Labelled":
         return replace(self, table=self.table.take(rows), classes=self.classes[rows])
 
+    def with_kinds_of(self, recipe: Recipe) -> "Labelled":
+        """So that a part of the rows does not take for numbers what other rows show is not."""
+        if not isinstance(recipe, TableRecipe):
+            return self
+        settled = dict.fromkeys(recipe.set_aside, kinds.ASIDE)
+        settled |= {part.column: kinds.CATEGORICAL for part in recipe.categories}
+        settled |= {part.column: kinds.TEXT for part in recipe.words}
+        return replace(self, given=self.given | settled)
+
     def learn_recipe(self, scaled: bool, note: Note = no_note) -> Recipe:
         if isinstance(self.table, SparseTable):
             return IndexedRecipe.learn(self.table, scaled)
@@ -111,7 +120,10 @@ def label_column(table: Table | SparseTable, label: str | None) -> NDArray[Any]:
 
 
 def no_label_note(count: int, first: str) -> str:
-    return f"Left out {counted(count, 'row')} with no label (the first: {first})."
+    return (
+        f"Left out {counted(count, 'row')} with no label (the first: {first}). "
+        "A label such as NA or ? counts as none."
+    )
 
 
 def choose_columns(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from novikoff.data.recipe.base import Matrix, Recipe
+from novikoff.data.recipe.base import Matrix, Note, Recipe
 from novikoff.data.recipe.table import TableRecipe
 from novikoff.errors import DataError, UsageError
 from novikoff.learning import Options
@@ -79,6 +79,17 @@ class Plan:
     def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
         weights = self.class_weights(np.bincount(classes))
         return None if weights is None else weights[classes]
+
+    def judge(
+        self, accuracy: float, counts: NDArray[np.integer], names: list[str], note: Note
+    ) -> None:
+        """A high accuracy can hide a model that has learned nothing."""
+        if not (self.textbook or self.class_weight) and accuracy <= counts.max() / counts.sum():
+            note(
+                f"The model does no better than always answering {names[counts.argmax()]!r}. "
+                "Check --target, and look for wild values. --class-weight balanced helps with a "
+                "rare class, and --kernel rbf with a curved boundary."
+            )
 
 
 def _passes(X: Matrix, rows: int, planes: int, form: str) -> int:

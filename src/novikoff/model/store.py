@@ -109,7 +109,8 @@ def train_in_store(
     )
     learner, recipe = model.learner, model.recipe
     plan = replace(plan, scale=recipe.is_scaled, class_weight=model.class_weight)
-    weights = plan.class_weights(class_counts(survey, model.labels))
+    counts = class_counts(survey, model.labels)
+    weights = plan.class_weights(counts)
     encoder = Encoder(recipe, model.labels, label, plan.dtype(len(blocks) * recipe.width), weights)
     mark = fingerprint(type(store).__name__, blocks.sizes, _few_rows(blocks, recipe), survey.counts)
     passes = store.prepare(encoder, learner)
@@ -119,7 +120,9 @@ def train_in_store(
         checkpoints.consider(model, position, mark)
         if progress:
             progress(done - position.last_pass + passes, passes)
-    return model, len(blocks), store.count_right(learner) / len(blocks)
+    accuracy = store.count_right(learner) / len(blocks)
+    plan.judge(accuracy, counts, model.labels.names, source.note)
+    return model, len(blocks), accuracy
 
 
 def _new_model(

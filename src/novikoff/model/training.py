@@ -112,7 +112,8 @@ def train(
         opened = cleanup.enter_context(open_source(source, reading, layout))
         log.info("Read %s: %s", opened.name, opened.found)
         cleanup.callback(_log_notes, opened.notes)
-        stream = opened.size > STREAM_BYTES if stream is None else stream
+        by_size = stream is None and opened.size > STREAM_BYTES
+        stream = stream or by_size
         if not (stream or resumed or cluster is not None):
             data = read_labelled(opened, target, reading, columns)
             return _train_in_memory(data, plan, cv, progress)
@@ -126,7 +127,7 @@ def train(
         if cluster is not None:
             store = elsewhere.open_cluster(cluster, source, opened, reading, cleanup, options, cv)
         elif stream or (resumed and resumed.position):
-            store = elsewhere.open_stream(opened, cleanup, options, cv)
+            store = elsewhere.open_stream(opened, cleanup, options, cv, by_size)
         else:
             store = elsewhere.Stream(opened, cleanup, whole=True)
         saver, training = Checkpoints(checkpoint), progress and partial(progress, "Training")
@@ -151,7 +152,9 @@ def _train_in_memory(
     with naming_rows(data.table):
         accuracy = float(np.mean(model.learner.predict(X) == data.classes))
     del X
-    overall, by_fold = _cross_validate(data, plan, cv, progress) if cv else (None, [])
+    plan.judge(accuracy, np.bincount(data.classes), model.labels.names, data.notes.append)
+    folded = data.with_kinds_of(model.recipe)
+    overall, by_fold = _cross_validate(folded, plan, cv, progress) if cv else (None, [])
     model.report = Report(len(data.table), plan.textbook, accuracy, overall, by_fold, data.notes)
     return model
 
