@@ -11,14 +11,14 @@ from typing import BinaryIO
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a draft that takes the place of `path` once the block ends without an error."""
-    if Path(path).exists() and not Path(path).is_file():
-        # A pipe or a device such as /dev/null must be written to, never replaced.
-        with Path(path).open("wb") as device:
-            yield device
-        return
     target = Path(path).resolve()
     draft = target.with_name(f".novikoff-{os.urandom(6).hex()}.tmp")
     try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device such as /dev/null must be written to, never replaced.
+            with Path(path).open("wb") as device:
+                yield device
+            return
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -31,4 +31,5 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             error.filename = os.fspath(path)
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()

@@ -6,13 +6,14 @@ import pty
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 import novikoff
 
 PROGRAM = [sys.executable, "-m", "novikoff"]
-COMMANDS = ["train", "predict", "evaluate", "inspect", "export"]
+COMMANDS = ["train", "predict", "evaluate", "inspect", "export", "trace", "certify", "vc", "plot"]
 
 
 @pytest.fixture(scope="module")
@@ -182,6 +183,8 @@ def test_export_writes_what_python_does(cli, model, tmp_path):
         (["train", "xor.csv", "-o", "absent/model.nvk"], 2, "no folder"),
         (["train", "xor.csv", "--rate", "0"], 2, "--rate"),
         (["predict", "xor.csv", "xor.csv"], 1, "xor.csv"),
+        (["train", "."], 1, "Is a directory"),
+        (["trace", "xor.csv", "--start", "nan,1,1"], 2, "--start takes finite numbers"),
     ],
 )
 def test_mistakes_get_a_message(cli, examples, monkeypatch, arguments, status, message):
@@ -211,6 +214,43 @@ def test_predict_reads_standard_input_and_ends_quietly_on_a_closed_pipe(model, e
     )
     os.close(writer)
     assert ended.stderr.startswith(b"Read ") and ended.stderr.count(b"\n") == 1
+
+
+@pytest.mark.parametrize("closing", [">&-", "2>&-", "<&-"])
+def test_a_closed_standard_stream_is_no_fault(model, examples, closing):
+    command = [*PROGRAM, "predict", model, examples / "fruit.csv"]
+    ended = subprocess.run(["sh", "-c", f'"$@" {closing}', "sh", *command], capture_output=True)
+    assert ended.returncode == 0 and b"Read " not in ended.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_device_is_named(cli, model, examples):
+    data = examples / "fruit.csv"
+    for command in (["train", data], ["predict", model, data], ["export", model]):
+        status, _, err = cli(*command, "-o", "/dev/full")
+        assert status == 1 and err.endswith("Error: /dev/full: No space left on device.\n")
+
+
+def test_a_copied_column_cannot_pass_for_the_prediction(cli, model, tmp_path):
+    data = tmp_path / "data.csv"
+    data.write_text("weight_g,width_cm,colour,prediction\n120,6.2,yellow,apple\n")
+    status, out, err = cli("predict", model, data, "--copy", "prediction")
+    assert (status, out) == (2, "") and "its own column 'prediction'" in err
+
+
+@pytest.mark.parametrize(("command", "stage"), [("certify", b"Certifying"), ("plot", b"Drawing")])
+def test_a_terminal_shows_the_slow_stage(examples, tmp_path, command, stage):
+    screen, terminal = pty.openpty()
+    output = ["-o", tmp_path / "run.html"] if command == "plot" else []
+    arguments = [*PROGRAM, command, examples / "textbook.csv", *output]
+    with subprocess.Popen(arguments, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal's text
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert stage in shown
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_ends_quietly(examples):

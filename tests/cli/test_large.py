@@ -94,3 +94,32 @@ def test_a_cluster_without_dask_gives_the_install_command(cli, examples, monkeyp
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = cli("train", examples / "fruit.csv", "--cluster", "local")
     assert result.status == 2 and 'pip install ".[dask]"' in result.err
+
+
+KILLED_AT_A_CHECKPOINT = """
+import os, signal
+from novikoff.cli.app import run
+from novikoff.data import cache
+from novikoff.model import checkpoint
+
+def write_and_die(*arguments, write=checkpoint.write_snapshot):
+    write(*arguments)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+cache.CHUNK_BYTES, cache.BLOCK_CHUNKS = 200, 4
+checkpoint.SECONDS_BETWEEN, checkpoint.write_snapshot = 0, write_and_die
+run()
+"""
+
+
+def test_a_stream_that_was_killed_outright_ends_as_an_unbroken_one(
+    cli, examples, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cache, "CHUNK_BYTES", 200)
+    monkeypatch.setattr(cache, "BLOCK_CHUNKS", 4)
+    train, model = ["train", examples / "fruit.csv", "--stream", "-o"], tmp_path / "m.nvk"
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_A_CHECKPOINT, *train, model])
+    assert killed.returncode == -signal.SIGKILL and not model.exists()
+    assert cli(*train, model, "--resume", f"{model}.checkpoint").status == 0
+    assert cli(*train, tmp_path / "unbroken.nvk").status == 0
+    assert model.read_bytes() == (tmp_path / "unbroken.nvk").read_bytes()

@@ -1,9 +1,11 @@
 """The `novikoff` program: its commands, and how it ends."""
 
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated, NoReturn
 
@@ -49,7 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
     except NovikoffError as error:
         _fail(error)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}.")
     except MemoryError:
         _fail("This needs more memory than is free. Try --stream, or fewer rows or columns.")
     finally:
@@ -58,6 +61,9 @@ def main(arguments: list[str] | None = None) -> None:
 
 def run() -> None:
     """`main` as a whole process, with little time lost on garbage among Numba's many objects."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller, as with >&-
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     gc.set_threshold(100_000)
     try:
         main()

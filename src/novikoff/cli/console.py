@@ -44,6 +44,12 @@ def say_table(rows: Iterable[Sequence[object]], left: int = 1) -> None:
         say("  ".join(padded).rstrip())
 
 
+def say_blocks(blocks: Iterable[str | Iterable[Sequence[object]]], left: int = 1) -> None:
+    """Print lines and tables."""
+    for block in blocks:
+        say(block) if isinstance(block, str) else say_table(block, left)
+
+
 def say_fields(fields: Iterable[tuple[str, str]]) -> None:
     for name, text in fields:
         say(f"{name:<10}{text}")

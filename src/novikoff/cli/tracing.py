@@ -1,5 +1,6 @@
-"""From a file to a trace, for the commands that show a run."""
+"""From a file to two classes and to a trace, for the commands that show or prove."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -53,7 +54,8 @@ def read(data: str, target: str | None, reading: Any, columns: Any) -> "Examples
     """The file's rows in their own units, with a word on how they were read."""
     from novikoff.model.examples import read_examples
 
-    examples = read_examples(data, target, reading, columns)
+    with progress_bar("Reading"):
+        examples = read_examples(data, target, reading, columns)
     note(f"Read {examples.found}")
     for text in examples.notes:
         note(f"Note: {text}")
@@ -87,6 +89,8 @@ def traced(examples: "Examples", positive: str | None, run: dict[str, Any]) -> "
     if start:
         if len(start) != X.shape[1] + 1 or run["form"] == "dual":
             raise UsageError(f"--start takes {X.shape[1]} weights, then b, and not the dual form.")
+        if not all(map(math.isfinite, start)):
+            raise UsageError("--start takes finite numbers.")
         learner.start_from(start[:-1], start[-1])
     with naming_rows(examples.table), progress_bar("Training") as bar:
         progress = partial(bar, "Training") if bar else None

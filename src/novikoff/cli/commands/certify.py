@@ -2,7 +2,8 @@ from typing import Annotated, Any
 
 import typer
 
-from novikoff.cli.console import note, progress_bar, say, say_json, say_table
+from novikoff.cli import tracing
+from novikoff.cli.console import progress_bar, say_blocks, say_json
 from novikoff.cli.options import (
     AsJson,
     Data,
@@ -11,7 +12,6 @@ from novikoff.cli.options import (
     reading_options,
     with_options,
 )
-from novikoff.errors import UsageError
 
 
 @with_options(reading=reading_options, columns=column_options)
@@ -39,28 +39,25 @@ def command(
 
     Example: novikoff certify flowers.csv --target species --positive setosa
     """
-    from novikoff.model.examples import read_examples
     from novikoff.show import verdict
     from novikoff.theory import Undecided, certify
 
-    examples = read_examples(data, target, reading, columns)
-    note(examples.found)
-    for text in examples.notes:
-        note(f"Note: {text}")
+    examples = tracing.read(data, target, reading, columns)
     X, y, classes = examples.X, examples.y, examples.classes
     origin = verdict.Origin(
         examples.features, examples.rows, examples.place, lambda i: classes[y[i]], examples.cells
     )
 
     if positive is not None or len(classes) == 2:
-        chosen = 1 if positive is None else _class_number(examples, positive)
-        rest = repr(classes[1 - chosen]) if len(classes) == 2 else "the rest"
-        certificate = certify(X, y == chosen, intercept, effort=effort)
+        chosen, (other, name) = tracing.two_sides(examples, positive)
+        with progress_bar("Certifying"):
+            certificate = certify(X, y == chosen, intercept, effort=effort)
         if as_json:
-            say_json(verdict.as_json(certificate, classes[chosen], origin))
+            say_json(verdict.as_json(certificate, name, origin))
         else:
-            sides = f"{classes[chosen]!r} (+1) against {rest} (-1)"
-            _say(verdict.verdict(certificate, sides, origin))
+            rest = repr(other) if len(classes) == 2 else other
+            sides = f"{name!r} (+1) against {rest} (-1)"
+            say_blocks(verdict.verdict(certificate, sides, origin), left=5)
         return
 
     certificates: dict[str, Any] = dict.fromkeys(classes)
@@ -76,20 +73,6 @@ def command(
     if as_json:
         say_json(verdict.summary_as_json(certificates, origin))
     else:
-        _say(verdict.summary(certificates))
+        say_blocks(verdict.summary(certificates), left=5)
     if failure:
         raise failure
-
-
-def _class_number(examples: Any, name: str) -> int:
-    from novikoff.data.recipe.base import listed
-
-    number = int(examples.labels.number([name])[0])
-    if number < 0:
-        raise UsageError(f"--positive: there is no class {name!r}. Try {listed(examples.classes)}.")
-    return number
-
-
-def _say(blocks: Any) -> None:
-    for block in blocks:
-        say(block) if isinstance(block, str) else say_table(block, left=5)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 from novikoff.cli import tracing
-from novikoff.cli.console import note
+from novikoff.cli.console import note, progress_bar
 from novikoff.cli.options import Data, Target, column_options, reading_options, with_options
 from novikoff.cli.outputs import check_output
 
@@ -59,7 +59,7 @@ def command(
     check_output(output, data)
     checked_suffix(output, picture, step)
     trace = tracing.traced(tracing.read(data, target, reading, columns), positive, run)
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, progress_bar("Drawing"):
         save(trace, output, picture, step)
     # Matplotlib warns once for every letter that it has no font for.
     for text in dict.fromkeys(_plainly(str(warning.message)) for warning in caught):

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from novikoff.cli.console import say, say_json, say_table
+from novikoff.cli.console import say_blocks, say_json
 from novikoff.cli.options import AsJson
 
 
@@ -32,5 +32,4 @@ def command(
     if as_json:
         say_json(facts)
     else:
-        for block in vc_proof.walk_through(facts):
-            say(block) if isinstance(block, str) else say_table(block)
+        say_blocks(vc_proof.walk_through(facts))

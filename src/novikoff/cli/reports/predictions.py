@@ -12,6 +12,7 @@ from novikoff.cli.outputs import inert
 from novikoff.data.recipe.choices import find_columns
 from novikoff.data.sources import Reading
 from novikoff.data.table import Table
+from novikoff.errors import UsageError
 from novikoff.model.inputs import open_input
 from novikoff.model.model import Model
 
@@ -28,7 +29,10 @@ def write_predictions(
     classes = np.array(safe(model.labels.names), object)
     with open_input(source, reading, model.recipe, model.layout) as data:
         copied = find_columns(copy, data.names, "--copy")
-        header = [safe([*copied, "prediction", *(_score_names(model) if scores else [])])]
+        added = ["prediction", *(_score_names(model) if scores else [])]
+        if twice := [name for name in copied if name in added]:
+            raise UsageError(f"--copy: the result has its own column {twice[0]!r}. Leave it out.")
+        header = [safe([*copied, *added])]
         for block in data.blocks(copied):
             columns: list[Any] = [safe(block[name]) for name in copied if isinstance(block, Table)]
             columns.append(classes[model.classify(block, data.note)])
