@@ -73,3 +73,12 @@ def test_without_an_intercept_the_question_differs():
 def test_batch_steps_on_a_few_wide_rows_are_counted_by_their_weights():
     X = sparse.eye_array(3, 2**24, format="csr")
     assert default_passes(X, 1, Options(form="batch"))[1] < 20
+
+
+def test_advice_names_what_stood_in_the_way():
+    X, y = [[0], [1]], [0, 1]
+    message = one_warning(Perceptron(margin=1e12, max_updates=5000), X, y)
+    assert "is separable" in message
+    assert "Lower margin" in message
+    assert "raise max_updates" in message
+    assert "bound" not in message

@@ -17,12 +17,17 @@ def why_not_converged(learner: Learner) -> str:
             f"{certificate} No number of passes can converge; the proof is in certificate_. "
             f"{stopped} Check those rows' labels, or try DualPerceptron(kernel='rbf'). {quiet}"
         )
+    limit = learner.stop_reason
     if certificate:
-        return (
-            f"{stopped} The data is separable, but narrowly: Novikoff's bound is "
-            f"{whole_bound(certificate.mistake_bound)} updates. Scale the columns, "
-            "raise max_iter, or use the hyperplane in certificate_.coef and certificate_.intercept."
+        bound = whole_bound(certificate.mistake_bound)
+        why = (
+            ", but not yet by the margin asked for. Lower margin, scale"
+            if options.margin  # Novikoff's bound is for a margin of 0
+            else f", but narrowly: Novikoff's bound is {bound} updates. Scale"
         )
-    limit = "max_updates" if learner.stop_reason == "max_updates" else "max_iter"
+        return (
+            f"{stopped} The data is separable{why} the columns, raise {limit}, "
+            "or use the hyperplane in certificate_.coef and certificate_.intercept."
+        )
     ask = " novikoff.certify(X, y) tells whether it can converge." * (options.kernel == "linear")
     return f"{stopped} Raise {limit}, or scale the columns.{ask} {quiet}"
