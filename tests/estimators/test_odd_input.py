@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron, trace
+from novikoff.learning import planes
+from novikoff.threads import in_parallel
 from tests.samples import TEXTBOOK, noisy, plane
 
 
@@ -63,3 +65,13 @@ def test_the_largest_limits(keep):
     most = 2**63 - 1
     model = DualPerceptron(keep=keep, max_iter=most, max_updates=most, cache_size=1e308)
     assert model.fit(*TEXTBOOK).score(*TEXTBOOK) == 1
+
+
+def test_a_huge_n_jobs_does_not_give_each_row_a_thread(monkeypatch):
+    def counted(job, items, threads):
+        assert 1 < len(items) < 50
+        return in_parallel(job, items, threads)
+
+    monkeypatch.setattr(planes, "in_parallel", counted)
+    X, y = (np.concatenate([part] * 100_000) for part in TEXTBOOK)
+    assert Perceptron(n_jobs=10**6).fit(*TEXTBOOK).score(X, y) == 1

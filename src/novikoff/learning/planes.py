@@ -94,7 +94,7 @@ class Planes:
             self._fill(X, 0, n, exact, answers)
             return answers
         threads = thread_count(n_jobs)
-        size = max(1, min(-(-n // threads), SLICE_WORK // work))
+        size = max(1, THREAD_WORK // 16 // work, min(-(-n // threads), SLICE_WORK // work))
         starts = range(0, n, size)
         in_parallel(
             lambda at: self._fill(X, at, min(n, at + size), exact, answers), starts, threads
