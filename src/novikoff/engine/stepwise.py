@@ -100,15 +100,16 @@ def correct_one_by_one(
     updates: int,
     update_cap: int,
     most: int,
+    looks: int,
 ) -> tuple[int, int, int, int, int]:
-    """Find and correct at most so many mistaken rows.
+    """Find and correct at most `most` mistaken rows, with about so many `looks` at rows.
 
     Returns the visits and updates so far, the lines in the log, any row whose score is not
     finite, and why it stopped: PAUSED, CLEAN, or the row that the storage must fetch first.
     """
     logged, no_times = 0, order[:0]
     for _ in range(most):
-        (rest,) = _from_next_mistake(rule, rows, task, state, search, order, updates)
+        rest, looked = _from_next_mistake(rule, rows, task, state, search, order, updates)
         if search.kind == ONWARD:
             visits, order = visits + len(order) - len(rest), rest[1:]
         if not len(rest):
@@ -121,7 +122,9 @@ def correct_one_by_one(
         visits, updates = visits + 1, updates + made
         if len(pocket.fewest):
             consider(rule, rows, task, state, pocket)
-        if bad_row != NO_ROW or updates == update_cap:
+            looked += len(pocket.every_row)
+        looks -= looked + 4
+        if bad_row != NO_ROW or updates == update_cap or looks <= 0:
             return visits, updates, logged, bad_row, PAUSED
     return visits, updates, logged, NO_ROW, PAUSED
 
@@ -129,15 +132,16 @@ def correct_one_by_one(
 @inlined
 def _from_next_mistake(
     rule: Rule, rows: Rows, task: Task, state: State, search: Search, order: ndarray, updates: int
-) -> tuple[ndarray]:
-    """The rest of an order, from the next row to correct. Empty if there is none."""
+) -> tuple[ndarray, int]:
+    """The rest of an order from the next row to correct, if any, and the rows looked at."""
     weights, wrong, no_counts = state.weights, state.wrong, state.weights.b[:0]
     if search.kind == RANDOM:
         # The first mistake among random draws, or in a random order, is a uniform draw.
         draw(search.draws, len(order), search.seed, updates)
         found = count_mistakes(rule, rows, task, weights, wrong, search.draws, 0.0, no_counts)
         if found < len(search.draws):
-            return (search.draws[found:],)
+            return search.draws[found:], found
         order = search.shuffled
         permute(order, search.seed, updates)
-    return (order[count_mistakes(rule, rows, task, weights, wrong, order, 0.0, no_counts) :],)
+    found = count_mistakes(rule, rows, task, weights, wrong, order, 0.0, no_counts)
+    return order[found:], len(order) if search.kind == RANDOM else found

@@ -30,7 +30,7 @@ def default_passes(X: Matrix, planes: int, options: Options) -> tuple[int, int]:
     n, d = X.shape
     sample = X[:: max(1, n // _SAMPLE_ROWS)]
     filled = sample.count_nonzero() if is_sparse(sample) else np.count_nonzero(sample)
-    visit = 40 + planes * min(d, 4 * filled // sample.shape[0] + d // 32)
+    visit = 40 * min(planes, 2) + planes * min(d, 4 * filled // sample.shape[0] + d // 32)
     if options.form == "dual":
         holds_gram = n <= _LONG_DUAL_ROWS and 8 * n * n <= options.cache_size * 2**20
         visit = 20 + planes * n // 4 if holds_gram else _WORK

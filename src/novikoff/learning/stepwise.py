@@ -42,7 +42,8 @@ def stepwise_pass(loop: Loop, options: Options, order: np.ndarray, pocket: Pocke
             tally.visits,
             tally.updates,
             tally.update_cap,
-            max(1, min(n - done, loop.visits_per_call // n)),
+            min(n - done, loop.visits_per_call),
+            loop.visits_per_call,
         )
         loop.hear(logged, bad_row)
         loop.tick()

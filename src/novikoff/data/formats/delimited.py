@@ -1,7 +1,9 @@
 """Delimited text. What is plain is parsed at once, what is regular by DuckDB, the rest by line."""
 
+from array import array
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from novikoff.data.formats.sniffing import find_decimal, find_dialect, head_of
 from novikoff.data.names import check_width
 from novikoff.data.reading import DELIMITERS, SPACES, Expected, Reading
 from novikoff.data.table import Column, Place, Table, is_text
+from novikoff.errors import DataError
 
 SMALL_BYTES = 2**18  # Python reads a smaller file before DuckDB has started
 
@@ -171,12 +174,17 @@ class Delimited(Grid):
     def _late_places(self, rows_above: int) -> Place:
         """DuckDB gives no line numbers, so a message reads the file again to find one."""
 
+        lines = array("q")
+
         def place(row: int) -> str:
-            try:
-                record = next(islice(self._data(self._records()), rows_above + row, None))
-            except (OSError, StopIteration):  # a temporary copy is gone once the source is closed
-                return f"{self.name}, row {rows_above + row + 1}"
-            return f"{self._at} {record.line}"
+            row += rows_above
+            if row >= len(lines):  # with room to spare, since a certificate names many rows
+                del lines[:]
+                # A temporary copy is gone once the source is closed, and a later row may be bad.
+                with suppress(OSError, DataError):
+                    records = islice(self._data(self._records()), 2 * row + 1)
+                    lines.extend(record.line for record in records)
+            return f"{self._at} {lines[row]}" if row < len(lines) else f"{self.name}, row {row + 1}"
 
         return place
 
