@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numpy import uint64
 from numpy.typing import NDArray
 
-from novikoff.engine.jit import inlined
-
-intrinsic: Any = extending.intrinsic  # its stubs count the context as an argument
+from novikoff.engine.jit import inlined, vector_operation
 
 Text = NDArray[np.uint8]  # ends in a line feed, which stops every scan
 
@@ -36,7 +34,7 @@ def _leading_bits(power: int) -> tuple[int, int]:
 _POWERS = np.array([_leading_bits(power) for power in range(_LOWEST, _HIGHEST + 1)], uint64)
 
 
-@intrinsic
+@vector_operation
 def _high_product(_context: Any, a: Any, b: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         wide = ir.IntType(128)
@@ -46,7 +44,7 @@ def _high_product(_context: Any, a: Any, b: Any) -> Any:
     return types.uint64(types.uint64, types.uint64), emit
 
 
-@intrinsic
+@vector_operation
 def _leading_zeros(_context: Any, word: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctlz(arguments[0], ir.IntType(1)(0))
@@ -54,7 +52,7 @@ def _leading_zeros(_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
-@intrinsic
+@vector_operation
 def float_from_bits(_context: Any, bits: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], ir.DoubleType())

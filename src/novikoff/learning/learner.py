@@ -96,8 +96,12 @@ class Learner(Predictor, ABC):
         seed: int | None = None,
     ) -> None:
         """Visit the rows once: as given, or shuffled by `seed`. An error changes nothing."""
-        order = _IN_ORDER if seed is None else Options(random_state=seed)
-        options, X = self.options, self._checked(X)
+        self._visit_once(self._checked(X), labels, row_weights, seed)
+
+    def _visit_once(
+        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None
+    ) -> None:
+        options, order = self.options, _IN_ORDER if seed is None else Options(random_state=seed)
         if self.pocket or options.kernel == "precomputed":
             needy = "keep='pocket'" if self.pocket else "A precomputed kernel"
             raise UsageError(f"{needy} needs all rows at once. Call fit, not partial_fit.")

@@ -41,7 +41,7 @@ class Primal(Learner):
         changing, columns = list(filter(None, (self.weights, self.lag))), _touched_columns(X)
         backups = [(planes.coef[:, columns].copy("K"), planes.b.copy()) for planes in changing]
         try:
-            super().partial_fit(X, labels, row_weights, seed)
+            self._visit_once(X, labels, row_weights, seed)
         except BaseException:
             for planes, backup in zip(changing, backups, strict=True):
                 planes.coef[:, columns], planes.b[:] = backup
