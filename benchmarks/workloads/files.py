@@ -1,5 +1,6 @@
 """From a file to a saved model, as whole processes. The files are synthetic and seeded."""
 
+import compileall
 import pickle
 import subprocess
 import sys
@@ -47,6 +48,8 @@ VOWPAL_WABBIT = "import sys, vowpalwabbit; vowpalwabbit.Workspace(arg_list=sys.a
 
 
 def races() -> Iterator[Race]:
+    # Installing did this for the peers, but does not for an editable package.
+    compileall.compile_dir(Path(novikoff.__file__).parent, quiet=1)
     yield from _table_race("small CSV", _measurements(20), 20, MB // 10, ON_NUMBERS, 1.3, 3)
     yield from _table_race("100 MB CSV, 21 columns", _measurements(20), 20, 100 * MB, ON_NUMBERS, 2)
     yield from _table_race("100 MB CSV, 785 columns", _pixels, 784, 100 * MB, ON_NUMBERS, 2)

@@ -1,8 +1,10 @@
 """How many threads to use, and using them."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 
@@ -17,8 +19,32 @@ def thread_count(n_jobs: int | None = None) -> int:
 
 
 def in_parallel(job: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """`job` on each item. No thread outlives the call, so a later fork is safe."""
+    """`job` on each item, or the error of the first that fails.
+
+    The caller works too: woken for each result, it would hold up the others. No thread outlives
+    the call, so a later fork is safe.
+    """
     if threads == 1 or len(items) < 2:
         return [job(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(job, items))
+    waiting, results, errors = deque(enumerate(items)), {}, {}
+
+    def work() -> None:
+        with suppress(IndexError):  # nothing is waiting
+            while True:
+                place, item = waiting.popleft()
+                try:
+                    results[place] = job(item)
+                except Exception as error:
+                    errors[place] = error
+                    waiting.clear()
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        try:
+            for _ in range(min(threads, len(items)) - 1):
+                pool.submit(work)
+            work()
+        finally:
+            waiting.clear()  # after Ctrl-C
+    if errors:
+        raise errors[min(errors)]
+    return [results[place] for place in range(len(items))]

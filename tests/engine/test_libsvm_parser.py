@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from novikoff.engine.libsvm import UNREAD, count_marks, parse
+from novikoff.engine.pairs import PAIRS
 
 MAX_INDEX = 1000
 NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -26,7 +27,9 @@ def compiled_rows(data):
     assert (line_count, colons) == (data.count(b"\n"), data.count(b":"))
     labels, lines, ends = (np.empty(line_count, kind) for kind in (float, np.int64, np.int64))
     indices, values = np.empty(colons, np.int32), np.empty(colons)
-    fault, rows, *_ = parse(text, MAX_INDEX, labels, lines, ends, indices, values)
+    fault, rows, *_ = parse(
+        text, MAX_INDEX, np.empty(1, PAIRS), labels, lines, ends, indices, values
+    )
     if fault >= 0:
         return data.count(b"\n", 0, fault), 0
     bounds, unread = [0, *ends[:rows]], 0
@@ -60,9 +63,11 @@ def plain_rows(data):
 
 def read_exactly(numbers):
     """Asserts that every bit is right. Returns the share that was left to Python."""
-    rows, unread = compiled_rows("".join(f"{number}\n" for number in numbers).encode())
-    assert [float(label).hex() for _, label, _ in rows] == [float(n).hex() for n in numbers]
-    return unread / len(numbers)
+    rows, unread = compiled_rows("".join(f"{n} 1:{n}\n" for n in numbers).encode())
+    expected = [float(number).hex() for number in numbers]
+    assert [float(label).hex() for _, label, _ in rows] == expected
+    assert [pairs[0][1].hex() for *_, pairs in rows] == expected  # most go another way than labels
+    return unread / 2 / len(numbers)
 
 
 def any_floats(count):
@@ -89,14 +94,28 @@ def test_numbers_near_the_midpoint_of_two_floats(digits):
     read_exactly([f"{midpoint:.{digits - 1}e}" for midpoint in midpoints])
 
 
+@pytest.mark.parametrize("places", [0, 1, 6, 7, 8, 13, 14, 15, 16, 17, 20, 21, 22, 23])
+def test_plain_decimals_of_every_length_near_midpoints(places):
+    generator = random.Random(places)
+    values = [generator.uniform(-1, 1) * 10 ** generator.randint(-9, 9) for _ in range(ROUNDS // 5)]
+    midpoints = ((Decimal(x) + Decimal(math.nextafter(x, 0))) / 2 for x in values)
+    read_exactly([f"{midpoint:.{places}f}" for midpoint in midpoints])
+
+
+def test_indices_of_every_length():
+    indices = [f"{index:0{width}}" for width in range(1, 19) for index in (0, 7, 42, MAX_INDEX)]
+    data = "".join(f"1 {index}:2\t{index}:-3.5 \r\n" for index in indices * 9).encode()
+    assert compiled_rows(data)[0] == plain_rows(data)
+
+
 def test_edges_of_the_range():
     edges = """0 -0 -0.0 .5 5. 0e999 1e22 1e23 9007199254740993 9007199254740992.5 4.9e-324 2.4e-324
         2.2250738585072011e-308 2.2250738585072014e-308 1.7976931348623157e308
         1.7976931348623159e308
         1e-400 1e400 18446744073709551615 18446744073709551616 9999999999999999999 1e0000000000001
         0.000000000000000000000000000001234567 0000000000000000000000012 1e18446744073709551617
-        0.99999999999999999 1.9999999999999999"""
-    read_exactly(edges.split())
+        0.99999999999999999 1.9999999999999999 -0.000 -.5 +1.5 1234567 -1234567.5 12345678.5"""
+    read_exactly(edges.split() * 2)
 
 
 def test_fuzz():
@@ -108,7 +127,9 @@ def test_fuzz():
         for _ in range(generator.randint(1, 4)):
             at = generator.randrange(len(data))
             data[at : at + generator.randint(0, 3)] = generator.choice(scraps)
-        data = bytes(data[: generator.randint(0, 2 * len(data))]) + b"\n"
+        # Pairs near the end of the text are read one by one, and the others many at a time.
+        below = b"\n1 2:3" * generator.choice([0, 5, 20])
+        data = bytes(data[: generator.randint(0, 2 * len(data))]) + below + b"\n"
         rows, _ = compiled_rows(data)
         assert rows == plain_rows(data), data
         outcomes.add(type(rows))

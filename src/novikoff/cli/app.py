@@ -64,7 +64,7 @@ def run() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller, as with >&-
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
-    gc.set_threshold(100_000)
+    gc.set_threshold(400_000)  # more than a command imports
     try:
         main()
     finally:

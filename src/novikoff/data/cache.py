@@ -21,8 +21,8 @@ from novikoff.data.packing import PackedArray
 from novikoff.data.table import Table
 from novikoff.errors import DataError
 
-CHUNK_BYTES = 2**17  # neighbouring rows that stay together when blocks are dealt
-BLOCK_CHUNKS = 128
+CHUNK_BYTES = 2**18  # neighbouring rows that stay together when blocks are dealt
+BLOCK_CHUNKS = 64
 
 Chunks = NDArray[np.intp]
 T = TypeVar("T")
@@ -111,8 +111,9 @@ class RowCache:
         return [dealt[block::count] for block in range(count)]
 
     def take(self, chunks: Chunks) -> tuple[Any, NDArray[Any]]:
+        runs = _runs(chunks)
         by_row, by_value = (
-            [(edges[chunk], edges[chunk + 1]) for chunk in chunks.tolist()]
+            [(edges[first], edges[stop]) for first, stop in runs]
             for edges in (self.row_edges, self._value_edges)
         )
         labels, values, lengths, indices = self._arrays
@@ -123,9 +124,16 @@ class RowCache:
         parts = values.gather(by_value), indices.gather(by_value), ends
         return scipy.sparse.csr_matrix(parts, shape), labels.gather(by_row)
 
-    def rows_of(self, chunks: Chunks) -> NDArray[np.intp]:
-        """The number, among all rows, of each row that `take` gives."""
-        return np.concatenate([np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks])
+    def row_number(self, chunks: Chunks, row: int) -> int:
+        """The number, among all rows, of a row that `take` gives."""
+        ranges = (np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks)
+        return int(np.concatenate(list(ranges))[row])
+
+
+def _runs(chunks: Chunks) -> list[list[int]]:
+    """Where each run of neighbouring chunks starts and stops."""
+    firsts, stops = np.diff(chunks, prepend=-2) != 1, np.diff(chunks, append=-1) != 1
+    return np.column_stack([chunks[firsts], chunks[stops] + 1]).tolist()
 
 
 def _scratch_file(cleanup: ExitStack) -> IO[bytes]:

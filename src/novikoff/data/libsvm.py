@@ -5,23 +5,23 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from novikoff.data.files import File, line_too_long, open_file
-from novikoff.data.pieces import cut, mapped
+from novikoff.data.pieces import cut, mapped, mapped_batches
 from novikoff.data.reading import Reading, Source
 from novikoff.data.table import Place, SparseTable
 from novikoff.engine.decimals import Text
 from novikoff.engine.libsvm import UNREAD, count_marks, parse
+from novikoff.engine.pairs import PAIRS
 from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
-from novikoff.threads import thread_count
+from novikoff.threads import in_parallel, thread_count
 
 BATCH_BYTES = 2**24  # of a stream, in memory at once
 _WORD = re.compile(rb"[^ \t\r\n#]*")
@@ -106,30 +106,29 @@ class Libsvm(Source):
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[SparseTable]:
         line, base, total = self._skip + 1, self._base, 0
-        with self._path.open("rb") as file:
-            file.seek(self._start)
-            while batch := _whole_lines(file):
-                table, line = self._table(batch, 0, line, base)
-                base, total = 0 if table.index_base == 0 else base, total + len(table)
-                yield from table.split(rows)
+        for batch, start in mapped_batches(self._path, self._start, BATCH_BYTES):
+            table, line = self._table(batch, start, line, base)
+            base, total = 0 if table.index_base == 0 else base, total + len(table)
+            yield from table.split(rows)
         if not total:
             raise self.no_rows()
 
     def _table(
-        self, text: bytes | mmap.mmap, start: int, line: int, base: int | None
+        self, text: mmap.mmap, start: int, line: int, base: int | None
     ) -> tuple[SparseTable, int]:
         """The rows from `start`, which is on `line`, and the number of the line after them."""
-        texts = cut(text, start)
-        with ThreadPoolExecutor(thread_count()) as pool:
-            each: Any = pool.map if len(texts) > 1 else map
-            starts = np.cumsum([(0, 0), *each(count_marks, texts)], axis=0)
-            line_count, colon_count = starts[-1]
-            room = _Rows(
-                *(np.empty(line_count, kind) for kind in (np.float64, np.int64, np.int64)),
-                *(np.empty(colon_count, kind) for kind in (np.int32, np.float64)),
-            )
-            shares = map(room.part, starts[:-1], starts[1:])
-            pieces = list(each(self._parse, texts, shares, line + starts[:-1, 0]))
+        texts, threads = cut(text, start), thread_count()
+        starts = np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], axis=0)
+        line_count, colon_count = starts[-1]
+        room = _Rows(
+            *(np.empty(line_count, kind) for kind in (np.float64, np.int64, np.int64)),
+            *(np.empty(colon_count, kind) for kind in (np.int32, np.float64)),
+        )
+        pieces = in_parallel(
+            lambda i: self._parse(texts[i], room.part(*starts[i : i + 2]), line + starts[i, 0]),
+            range(len(texts)),
+            threads,
+        )
         rows = _close_gaps(room, [piece.rows for piece in pieces])
         place = _places(self.name, rows.lines)
         width = 1 + max((piece.highest for piece in pieces), default=0)
@@ -155,7 +154,7 @@ class Libsvm(Source):
             last = text[:-1].tobytes().rfind(b"\n") + 1
             if len(text) - last > MAX_LINE_BYTES:
                 raise line_too_long(self.name, line_at(last))
-        fault, count, lowest, highest, rising, unread = parse(text, MAX_FEATURE_INDEX, *room)
+        fault, count, rising, unread = parse(text, MAX_FEATURE_INDEX, np.empty(1, PAIRS), *room)
         if fault >= 0:
             raise DataError(f"{self.name}, line {line_at(fault)}: {_explain(text, fault)}")
         rows = room.part((0, 0), (count, room.ends[count - 1] if count else 0))
@@ -169,16 +168,7 @@ class Libsvm(Source):
                     f"{self.name}, line {line_at(position)}: {_word(text, position)[:40]} is too "
                     "large for a 64-bit number. Scale it down."
                 )
-        return _Piece(rows, lowest, highest, rising)
-
-
-def _whole_lines(file: BinaryIO) -> bytes:
-    """The next batch. Finding its end first saves copying it to add the rest of a line."""
-    start = file.tell()
-    file.seek(start + BATCH_BYTES)
-    rest = len(file.readline(MAX_LINE_BYTES + 1))
-    file.seek(start)
-    return file.read(BATCH_BYTES + rest)
+        return _Piece(rows, rows.indices.min(initial=1), rows.indices.max(initial=0), rising)
 
 
 def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:

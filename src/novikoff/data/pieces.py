@@ -1,6 +1,7 @@
 """Text cut at line ends, for compiled parsers to take side by side."""
 
 import mmap
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,21 @@ from novikoff.limits import MAX_LINE_BYTES
 PIECE_BYTES = 2**20  # for one call of a parser
 
 
-def mapped(path: Path) -> mmap.mmap:
-    """The file's bytes. The map closes itself when the last view of it is gone."""
+def mapped(path: Path, start: int = 0, size: int = 0) -> mmap.mmap:
+    """The file's bytes, or some. The map closes itself when the last view of it is gone."""
     with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ, offset=start)
+
+
+def mapped_batches(path: Path, start: int, size: int) -> Iterator[tuple[mmap.mmap, int]]:
+    """Whole lines, about `size` bytes at a time: a map, and where in it they start."""
+    end = path.stat().st_size
+    with path.open("rb") as file:
+        while start < end:
+            stop = min(end, file.seek(start + size) + len(file.readline(MAX_LINE_BYTES + 1)))
+            early = start % mmap.ALLOCATIONGRANULARITY
+            yield mapped(path, start - early, stop - start + early), early
+            start = stop
 
 
 def cut(text: bytes | mmap.mmap, start: int) -> list[Text]:

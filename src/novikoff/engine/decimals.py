@@ -8,17 +8,17 @@ second", 2021). What neither settles is left to the caller.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 from numpy import uint64
 from numpy.typing import NDArray
 
-from novikoff.engine.jit import inlined, vector_operation
+from novikoff.engine.bits import eight_bytes, float_from_bits, high_product, leading_zeros
+from novikoff.engine.jit import inlined
 
 Text = NDArray[np.uint8]  # ends in a line feed, which stops every scan
 
 ZERO, PLUS, MINUS, POINT, LETTER_E = b"0+-.e"
 _LOWER_CASE = 0x20
+_EACH_BYTE = 0x0101010101010101
 _MAX_DIGITS = 19  # that 64 bits always hold
 _MAX_EXACT = uint64(2**53)
 _EXACT_POWERS = np.array([float(10**power) for power in range(23)])
@@ -32,32 +32,6 @@ def _leading_bits(power: int) -> tuple[int, int]:
 
 
 _POWERS = np.array([_leading_bits(power) for power in range(_LOWEST, _HIGHEST + 1)], uint64)
-
-
-@vector_operation
-def _high_product(_context: Any, a: Any, b: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(word, wide) for word in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return types.uint64(types.uint64, types.uint64), emit
-
-
-@vector_operation
-def _leading_zeros(_context: Any, word: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctlz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), emit
-
-
-@vector_operation
-def float_from_bits(_context: Any, bits: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], ir.DoubleType())
-
-    return types.float64(types.int64), emit
 
 
 @inlined
@@ -80,19 +54,27 @@ def read_digits(text: Text, at: int, number: Any) -> tuple[Any, int]:
 
 
 @inlined
+def other_bytes(word: Any) -> Any:
+    """The top bit of each byte that is not a digit."""
+    offsets = word ^ uint64(ZERO * _EACH_BYTE)
+    too_large = (offsets & uint64(0x7F * _EACH_BYTE)) + uint64((0x80 - 10) * _EACH_BYTE)
+    return (offsets | too_large) & uint64(0x80 * _EACH_BYTE)
+
+
+@inlined
+def eight_digits(word: Any) -> Any:
+    """The number that the word's bytes spell. A byte of 0 counts as a zero."""
+    digits = word & uint64(0x0F * _EACH_BYTE)
+    pairs = (digits * uint64(10) + (digits >> uint64(8))) & uint64(0x00FF00FF00FF00FF)
+    fours = (pairs * uint64(100) + (pairs >> uint64(16))) & uint64(0x0000FFFF0000FFFF)
+    return (fours & uint64(0xFFFF)) * uint64(10_000) + (fours >> uint64(32))
+
+
+@inlined
 def _read_many_digits(text: Text, at: int, number: Any) -> tuple[Any, int]:
     """As `read_digits`, eight at a time while they last."""
-    while at + 8 <= len(text):
-        word = uint64(0)
-        for i in range(8):  # compiles to one load
-            word |= uint64(byte(text, at + i)) << uint64(8 * i)
-        digits = word - uint64(0x3030303030303030)
-        if (digits | (word + uint64(0x4646464646464646))) & uint64(0x8080808080808080):
-            break
-        pairs = (digits * uint64(10) + (digits >> uint64(8))) & uint64(0x00FF00FF00FF00FF)
-        fours = (pairs * uint64(100) + (pairs >> uint64(16))) & uint64(0x0000FFFF0000FFFF)
-        eight = (fours * uint64(10_000) + (fours >> uint64(32))) & uint64(0xFFFFFFFF)
-        number = number * uint64(10**8) + eight
+    while at + 8 <= len(text) and not other_bytes(eight_bytes(text, at)):
+        number = number * uint64(10**8) + eight_digits(eight_bytes(text, at))
         at += 8
     return read_digits(text, at, number)
 
@@ -113,13 +95,13 @@ def _scale_long(digits: Any, power: int) -> float:
     """digits * 10**power, or NaN where 128 bits cannot tell which way it rounds."""
     if not (digits and _LOWEST <= power <= _HIGHEST):
         return np.nan
-    shift = _leading_zeros(digits)
+    shift = leading_zeros(digits)
     digits <<= uint64(shift)
     upper, lower = _POWERS[power - _LOWEST, 0], _POWERS[power - _LOWEST, 1]
-    high, low = _high_product(digits, upper), digits * upper
+    high, low = high_product(digits, upper), digits * upper
     spare = uint64(0x1FF)  # the bits of `high` below the 54 that decide
     if high & spare == spare:  # a carry from the lower word could reach those 54
-        carry = _high_product(digits, lower)
+        carry = high_product(digits, lower)
         low += carry
         high += uint64(low < carry)
         if high & spare == spare and low == ~uint64(0):

@@ -11,7 +11,6 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,13 +28,12 @@ _DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK))
 class _QuickCache(FunctionCache):
     """Numba's own first loads its whole compiler, which takes a fifth of a second.
 
-    Machine code needs only the runtime. This is not a public interface, so pyproject.toml names
-    the versions of Numba that it is known to fit.
+    Code that never allocates needs none of that. This is not a public interface, so pyproject.toml
+    names the versions of Numba that it is known to fit.
     """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with global_compiler_lock, self._guard_against_spurious_io_errors():
-            rtsys.initialize(target_context)
             return self._load_overload(sig, target_context)
 
 

@@ -1,13 +1,17 @@
 """The loop that reads LIBSVM text: `label [qid:N] index:value ... [# comment]` on each line."""
 
+from typing import Any
+
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from novikoff.engine.decimals import Text, byte, float_from_bits, read_decimal, read_digits
+from novikoff.engine.bits import float_from_bits
+from novikoff.engine.decimals import Text, byte, read_decimal, read_digits
 from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.pairs import COLON, PAST_THE_LAST, read_pairs
 
-TAB, LINE_FEED, RETURN, SPACE, HASH, COLON, Q, I, D = b"\t\n\r #:qid"  # noqa: E741
+TAB, LINE_FEED, RETURN, SPACE, HASH, Q, I, D = b"\t\n\r #qid"  # noqa: E741
 
 # A number too hard for the loop is stored as a NaN whose low bits say where its text starts.
 UNREAD = 0x7FF8 << 48
@@ -69,50 +73,83 @@ def _read_number(text: Text, at: int) -> tuple[float, int]:
     return value, _skip_blanks(text, end)
 
 
+@inlined
+def _read_pair(text: Text, at: int) -> tuple[int, float, int]:
+    """Any `index:value`, and where the next word starts; else -1."""
+    index, colon = read_digits(text, at, uint64(0))
+    if not (byte(text, colon) == COLON and 0 < colon - at < 19):
+        return 0, 0.0, -1
+    value, end = _read_number(text, colon + 1)
+    return int(np.int64(index)), value, end
+
+
+@inlined
+def _pair_from(text: Text, at: int, pairs: Any, k: Any) -> Any:
+    """The first entry of `pairs`, from k, whose colon is not behind us. It may fill them anew."""
+    while pairs.colons[k] < at:
+        if pairs.starts[k] == PAST_THE_LAST:
+            read_pairs(text, at, pairs)
+            return uint64(0)
+        k += uint64(1)
+    return k
+
+
 @compiled
 def parse(
     text: Text,
     max_index: int,
+    room: NDArray[np.void],
     labels: NDArray[np.float64],
     lines: NDArray[np.int64],
     ends: NDArray[np.int64],
     indices: NDArray[np.int32],
     values: NDArray[np.float64],
-) -> tuple[int, int, int, int, bool, bool]:
+) -> tuple[int, int, bool, bool]:
     """Fill the arrays, sized by `count_marks`. `text` must end in a line feed.
 
-    For each row: its label, its line from 0, and where its values end.
-    Returns where the first bad word starts (or -1), the number of rows, the lowest and highest
-    index, whether every row's indices rise, and whether any number is UNREAD.
+    `room` holds one record of PAIRS. For each row: its label, its line from 0, and where its values
+    end. Returns where the first bad word starts (or -1), the number of rows, whether every row's
+    indices rise, and whether any number is UNREAD.
     """
-    at = line = row = count = highest = 0
-    lowest, rising, unread = max_index, True, False
+    at = line = row = 0
+    count = k = uint64(0)
+    pairs, rising, unread = room[0], True, False
+    pairs.colons[0], pairs.starts[0] = -1, PAST_THE_LAST
     while at < len(text):
         at = _skip_blanks(text, at)
         if not _ends_row(byte(text, at)):
             label, end = _read_number(text, at)
             if end < 0:
-                return at, row, lowest, highest, rising, unread
+                return at, row, rising, unread
             unread |= np.isnan(label)
             at, previous = _skip_query_id(text, end), -1
             while not _ends_row(byte(text, at)):
-                digits, colon = read_digits(text, at, uint64(0))
-                index = int(np.int64(digits))
-                if not (byte(text, colon) == COLON and 0 < colon - at < 19 and index <= max_index):
-                    return at, row, lowest, highest, rising, unread
-                value, end = _read_number(text, colon + 1)
-                if end < 0:
-                    return at, row, lowest, highest, rising, unread
-                indices[np.uintp(count)], values[np.uintp(count)] = index, value
-                lowest, highest = min(lowest, index), max(highest, index)
+                k, first = _pair_from(text, at, pairs, k), count
+                while pairs.starts[k] == at and pairs.indices[k] <= max_index:
+                    end = pairs.stops[k]
+                    if byte(text, end) == SPACE:
+                        end += 1
+                    elif byte(text, end) != LINE_FEED and byte(text, end) != RETURN:
+                        break
+                    index = indices[count] = pairs.indices[k]
+                    values[count] = pairs.values[k]
+                    rising &= index > previous
+                    at, previous, count, k = end, index, count + uint64(1), k + uint64(1)
+                if count > first:
+                    at = _skip_blanks(text, at)
+                    continue
+                index, value, end = _read_pair(text, at)
+                if end < 0 or index > max_index:
+                    return at, row, rising, unread
+                indices[count], values[count] = index, value
                 rising &= index > previous
                 unread |= np.isnan(value)
-                at, previous, count = end, index, count + 1
+                at, previous, count = end, index, count + uint64(1)
             labels[row], lines[row], ends[row] = label, line, count
             row += 1
         while byte(text, at) != LINE_FEED:  # a comment
             if byte(text, at) == RETURN and byte(text, _skip_blanks(text, at)) != LINE_FEED:
-                return at, row, lowest, highest, rising, unread  # it would hide the next row
+                return at, row, rising, unread  # it would hide the next row
             at = _skip_blanks(text, at) if byte(text, at) == RETURN else at + 1
         at, line = at + 1, line + 1
-    return -1, row, lowest, highest, rising, unread
+    return -1, row, rising, unread

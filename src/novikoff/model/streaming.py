@@ -9,7 +9,7 @@ import numpy as np
 from novikoff.data.blocks import Blocks, Job
 from novikoff.data.cache import Chunks, RowCache, TableCache, read_ahead
 from novikoff.data.sources import Source
-from novikoff.data.table import RowNumbers, SparseTable
+from novikoff.data.table import Place, RowNumbers, SparseTable
 from novikoff.errors import DataError, RowError
 from novikoff.learning import Learner, ending
 from novikoff.learning.blocks import Position, train_on_blocks
@@ -83,7 +83,7 @@ class Stream(Store):
                 for _ in train_on_blocks(learner, position, deal, len(cache)):
                     yield learner.passes + position.blocks / count
         except RowError as error:
-            place = RowNumbers(self._source.name, cache.rows_of(chunks))(error.row)
+            place = _place(self._source.name, cache, chunks)(error.row)
             raise DataError(f"{place}: this row {error.fault}") from None
 
     def count_right(self, learner: Learner) -> int:
@@ -115,7 +115,7 @@ class _SparseCache(Blocks):
         self._base = min(self._base, table.index_base)
 
     def table(self, chunks: Chunks) -> SparseTable:
-        place = RowNumbers(self._name, self.cache.rows_of(chunks))
+        place = _place(self._name, self.cache, chunks)
         return SparseTable(*self.cache.take(chunks), self._base, place)
 
     def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
@@ -124,6 +124,10 @@ class _SparseCache(Blocks):
 
     def sample(self) -> SparseTable:
         return self.table(self.cache.blocks(seed=0)[0])
+
+
+def _place(name: str, cache: RowCache, chunks: Chunks) -> Place:
+    return lambda row: RowNumbers(name, range(len(cache)))(cache.row_number(chunks, row))
 
 
 class _AsMatrix:

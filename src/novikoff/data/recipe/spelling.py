@@ -42,6 +42,8 @@ def distinct(column: Column) -> tuple[list[str], NDArray[np.intp]]:
     if not is_text(column):
         numbers = np.unique(column)
         texts = ["" if np.isnan(number) else spelled(number) for number in numbers]
+        if len(numbers) == 2:  # as labels often are; this takes a tenth of the time
+            return texts, (column != numbers[0]).astype(np.intp)
         return texts, np.searchsorted(numbers, column)
     codes: dict[str | None, int] = defaultdict(count().__next__)
     rows = np.fromiter(map(codes.__getitem__, column.tolist()), np.intp, len(column))
