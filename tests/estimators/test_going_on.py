@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.base import clone
 
 from novikoff import BatchPerceptron, DataError, DualPerceptron, Perceptron, UsageError, load, save
 from tests.samples import TEXTBOOK, labelled, noisy, plane
@@ -78,6 +79,35 @@ def test_single_rows_among_other_calls(classes):
         parts.partial_fit(sparse.csr_array(X[[i]]) if i % 5 == 0 else X[[i]], y[[i]])
         parts.predict(X[[i]])
     assert (parts.decision_function(X) == whole.decision_function(X)).all()
+
+
+@pytest.mark.parametrize("model", [Perceptron(), Perceptron(keep="voted"), DualPerceptron()])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.uint8, ">f8", np.int64])
+def test_one_row_is_predicted_as_among_many(model, classes, dtype):
+    X, y = noisy(60, 11, classes)
+    X, y = np.asfortranarray(abs(10 * X), dtype), np.array(list("abcd"))[y]
+    fitted = clone(model).partial_fit(X, y)
+    for model in (fitted, pickle.loads(pickle.dumps(fitted))):
+        model.predict(X[:1])[0] = "z"  # an answer is the caller's own
+        singly = np.concatenate([model.predict(X[i : i + 1]) for i in range(60)])
+        np.testing.assert_array_equal(singly, model.predict(X), strict=True)
+    with pytest.raises(DataError, match="NaN in column 0"):
+        model.predict(np.full((1, 11), np.nan))
+    with pytest.raises(ValueError, match="10 features"):
+        model.predict(X[:1, 1:])
+
+
+def test_single_rows_follow_a_change_of_parameters():
+    model, row = Perceptron(keep="last", fit_intercept=False), np.ones((1, 1))
+    model.partial_fit(row, [1], [0, 1]).partial_fit(row, [0])
+    model.eta0 = 4.0
+    assert model.partial_fit(row, [1]).coef_.tolist() == [[4]]
+    model.set_params(class_weight={0: 3})
+    assert model.partial_fit(row, [0]).partial_fit(-row, [1]).coef_.tolist() == [[-8]]
+    assert model.mistakes_ == [1, 1, 1, 1, 0]
+    with pytest.raises(DataError, match="not among the classes"):
+        model.partial_fit(row, [2])
 
 
 def test_a_refused_call_adds_no_class():

@@ -48,6 +48,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def for_arguments_like(function: Function, *examples: Any) -> Function:
+    """A compiled function that no longer checks the types of its arguments, which takes a while."""
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))
+
+
 def inlined(function: Function) -> Function:
     """Compile into each caller. Python cannot call the result."""
     return cast(Function, numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function))

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from numbers import Integral
-from operator import attrgetter, is_
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
+from numpy import ndarray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import Tags, check_random_state
@@ -45,15 +45,15 @@ def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @cache
-def _option_names(estimator: type[BaseEstimator]) -> tuple[list[str], attrgetter]:
-    names = [name for name in estimator().get_params() if name not in _NOT_OPTIONS]
-    return names, attrgetter(*names)
+def _option_names(estimator: type[BaseEstimator]) -> list[str]:
+    return [name for name in estimator().get_params() if name not in _NOT_OPTIONS]
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator):
     _form: ClassVar[str]
     _learner: Learner
-    _given: tuple[Any, ...] = ()  # the parameters from which the learner's options were made
+    _options_hold = False  # whether no parameter was set since the learner's options were made
+    _one_row: tuple[int, int] | None = None  # the shape of a row that may skip the usual checks
     classes_: np.ndarray
     class_weight: Any
     warm_start: bool
@@ -63,6 +63,11 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         """Keep the constructor's parameters as given: scikit-learn checks them only in `fit`."""
         self.__dict__.update(parameters)
         del self.__dict__["self"]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == name.strip("_"):
+            self._options_hold = False
 
     def fit(
         self,
@@ -109,7 +114,6 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         else:
             learner.fit(X, labels, weights, self._progress())
 
-    @_all_or_nothing
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Visit the rows once, in the order given.
 
@@ -120,13 +124,27 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         classes : array, optional
             Every class that will ever appear. Without it, new classes may appear in any call.
         """
+        one_row = type(X) is ndarray and X.shape == self._one_row and X.dtype in STORED_TYPES
+        if not (one_row and sample_weight is None and self._learn_one(X, y, classes)):
+            self._partial_fit(X, y, classes, sample_weight)
+        return self
+
+    def _learn_one(self, X: np.ndarray, y: Any, classes: Any) -> bool:
+        """Returns False, with nothing done, if there is more to do than a visit."""
+        if classes is not None and not (self._closed and np.array_equal(classes, self.classes_)):
+            return False
+        label, known = inputs.as_labels(y, 1).item(), self.classes_.tolist()
+        usual = self.class_weight is None and self._options_hold and label in known
+        return usual and self._learner.learn_one(X, known.index(label))
+
+    @_all_or_nothing
+    def _partial_fit(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> None:
         fresh = not self.__sklearn_is_fitted__()
         X = self._matrix(X, reset=fresh)
         labels = self._take_labels(inputs.as_labels(y, X.shape[0]), classes, fresh)
         weights = row_weights(sample_weight, self.class_weight, self.classes_, labels, False)
         self._learner.partial_fit(X, labels, weights)
         self.__dict__.pop("trace_", None)
-        return self
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Each row's score: shape (n_samples,) for two classes, else (n_samples, n_classes)."""
@@ -134,8 +152,14 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's class. Of two classes, the later one if the score is above 0."""
+        if type(X) is ndarray and X.shape == self._one_row and X.dtype in STORED_TYPES:
+            return self._answers[self._learner.predict_one(X)].copy()
         numbers = self._fitted().predict(self._matrix(X, reset=False))
         return self.classes_.take(numbers)
+
+    def _set_classes(self, classes: np.ndarray) -> None:
+        self.classes_, self._answers = classes, list(classes[:, None])
+        self._one_row = None if hasattr(self, "feature_names_in_") else (1, self.n_features_in_)
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         # scikit-learn's checks take far longer than learning from a row does. The loop itself
@@ -169,21 +193,20 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 f"given, {known}. Add it to them, or leave `classes` out to let the model grow."
             )
 
-        names, parameters = _option_names(cast(Any, type(self)))
-        given = parameters(self)
         if fresh:
-            self._learner = new_learner(self._options(names), self.n_features_in_, len(classes))
+            self._learner = new_learner(self._options(), self.n_features_in_, len(classes))
         else:
-            if not (self._given and all(map(is_, given, self._given))):
-                self._learner = self._learner.with_options(self._options(names))
+            if not self._options_hold:
+                self._learner = self._learner.with_options(self._options())
             if len(classes) > len(self.classes_):
                 places = np.searchsorted(classes, self.classes_)
                 self._learner = self._learner.with_classes(places, len(classes))
-        self._given, self.classes_ = given, classes
+        self._options_hold = True
+        self._set_classes(classes)
         return labels
 
-    def _options(self, names: list[str]) -> Options:
-        chosen = {name: getattr(self, name) for name in names}
+    def _options(self) -> Options:
+        chosen = {name: getattr(self, name) for name in _option_names(cast(Any, type(self)))}
         if not isinstance(seed := chosen.get("random_state", 0), Integral):
             chosen["random_state"] = check_random_state(seed).randint(2**31 - 1)
         return Options(form=self._form, **chosen)
@@ -273,11 +296,11 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         meta, learner = snapshot.meta, restore_learner(snapshot.part("learner"))
         estimator = cls(**stored.unpack_parameters(meta["parameters"]))
         estimator._learner, estimator._closed = learner, bool(meta["closed"])
-        estimator.classes_ = stored.unpack_classes(meta["classes"])
         estimator.n_features_in_ = learner.n_features
         if meta["feature_names"] is not None:
             names = np.array(meta["feature_names"], object).reshape(learner.n_features)
             estimator.feature_names_in_ = names
+        estimator._set_classes(stored.unpack_classes(meta["classes"]))
         if learner.options.form != cls._form or learner.n_classes != len(estimator.classes_):
             raise ModelError("The weights do not match the classes or the form.")
         return estimator

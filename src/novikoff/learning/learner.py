@@ -98,6 +98,13 @@ class Learner(Predictor, ABC):
         """Visit the rows once: as given, or shuffled by `seed`. An error changes nothing."""
         self._visit_once(self._checked(X), labels, row_weights, seed)
 
+    def learn_one(self, X: np.ndarray, label: int) -> bool:
+        """A quick `partial_fit` for an array of shape (1, n_features) and of a stored type.
+
+        Returns False, with nothing done, if the usual way is needed.
+        """
+        return False
+
     def _visit_once(
         self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None
     ) -> None:

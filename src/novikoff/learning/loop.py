@@ -16,7 +16,7 @@ from novikoff.threads import in_parallel
 NO_SHUFFLE = -1
 NO_WEIGHTS = Weights(np.empty((0, 0)), np.empty(0))
 _NO_LOG = np.empty((0, 3), np.int64)
-_WHOLE_PASS = np.empty(0, np.uint32)
+WHOLE_PASS = np.empty(0, np.uint32)
 _LOG_LINES = 2**18
 
 
@@ -65,7 +65,7 @@ class Loop:
         order: np.ndarray,
         passes: int,
         seed: int = NO_SHUFFLE,
-        times: np.ndarray = _WHOLE_PASS,
+        times: np.ndarray = WHOLE_PASS,
     ) -> list[int]:
         """Up to so many passes in one compiled call, and each one's number of updates."""
         tally, mistakes = self.tally, np.empty(passes, np.int64)

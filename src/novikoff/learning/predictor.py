@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy import ascontiguousarray
 
 from novikoff.engine.rules import Joint
 from novikoff.errors import ModelError
 from novikoff.learning.matrix import Matrix, fault_in, is_sparse, read_only, require_finite
 from novikoff.learning.planes import Planes
+from novikoff.learning.single import row_classifier
 from novikoff.learning.state import State
+
+_FLOAT64 = np.dtype(np.float64)
 
 
 class Predictor(State):
@@ -28,9 +32,9 @@ class Predictor(State):
         # A step taken after t visits is part of the weights for all the others.
         mean, lag = view(self.weights).copy(), view(self.lag)
         for values, late in ((mean.coef, lag.coef), (mean.b, lag.b)):
-            values *= visits
+            values *= float(visits)
             values -= late
-            values /= visits
+            values /= float(visits)
         return mean
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -62,6 +66,18 @@ class Predictor(State):
             scores = self.scores(X)
             classes = (scores > 0 if scores.ndim == 1 else scores.argmax(axis=1)).astype(np.int32)
         return classes if self.n_classes > 1 else np.zeros_like(classes)
+
+    def predict_one(self, X: np.ndarray) -> int:
+        """`predict` for an array of shape (1, n_features) and of a stored type."""
+        if not (classify := self._derived.get("one class")):
+            classify = self._derived["one class"] = self._one_row_classifier(X)
+        number = classify(ascontiguousarray(X, _FLOAT64))
+        return number if number >= 0 else int(self.predict(X)[0])
+
+    def _one_row_classifier(self, X: np.ndarray) -> Callable[[np.ndarray], int]:
+        """It gives a negative number where the usual way must answer, or say why it cannot."""
+        linear = self.is_linear and self.n_classes > 1
+        return row_classifier(self._planes_for(X)) if linear else lambda _: -1
 
     def _linear_planes(self) -> Planes:
         return self.kept()

@@ -11,17 +11,16 @@ from novikoff.engine.rows import Weights
 from novikoff.engine.rules import OneVsRest
 from novikoff.engine.stepwise import Pocket
 from novikoff.learning.learner import Job, Learner
-from novikoff.learning.loop import NO_CAP, NO_WEIGHTS, Loop
+from novikoff.learning.loop import NO_WEIGHTS, Loop
 from novikoff.learning.matrix import Matrix, fault_in, is_sparse, stored_rows, visit_work
 from novikoff.learning.orders import make_passes
 from novikoff.learning.planes import aligned, require_finite_weights
 from novikoff.learning.screen import MOST_COLUMNS, WORTH_PASSES, Screen
+from novikoff.learning.single import TAME, OneRowLoop
 from novikoff.learning.stepwise import pocket_for
 from novikoff.learning.workers import THREAD_WORK
 from novikoff.threads import thread_count
 
-_TAME = 1e100
-_FIRST_ROW = np.zeros(1, np.uint32)
 _SCREENED_ROWS = 10_000  # with fewer, a full pass is quicker than the checks
 
 
@@ -33,9 +32,6 @@ class Primal(Learner):
         row_weights: np.ndarray | None = None,
         seed: int | None = None,
     ) -> None:
-        single = type(X) is np.ndarray and X.shape == (1, self.n_features) and row_weights is None
-        if single and self._learn_one(X, labels):
-            return
         X = self._checked(X)
         self._arrange_for(X)
         changing, columns = list(filter(None, (self.weights, self.lag))), _touched_columns(X)
@@ -47,30 +43,21 @@ class Primal(Learner):
                 planes.coef[:, columns], planes.b[:] = backup
             raise
 
-    def _learn_one(self, X: np.ndarray, labels: np.ndarray) -> bool:
-        """Setting a loop up takes far longer than one visit, so one is kept for single rows.
-
-        Returns False, with nothing done, if the row needs the care of the usual way.
-        """
-        if not (ready := self._derived.get("one row") or self._loop_for_one_row()):
+    def learn_one(self, X: np.ndarray, label: int) -> bool:
+        ready = self._derived.get("one row") or self._loop_for_one_row()
+        if not (ready and 0 <= label < self.n_classes and ready.visit(X, label)):
             return False
-        row, loop = ready
-        row[:], loop.task.labels[:] = X, labels
-        # With a row and a rate this small, no weight can overflow.
-        if not (np.vdot(row, row) < _TAME**2 and 0 <= loop.task.labels[0] < self.n_classes):
-            return False
-        self.tally.mistakes += loop.repeat(_FIRST_ROW, 1)
         self.stop_reason, self.certificate, self._derived = "max_iter", None, {"one row": ready}
         return True
 
-    def _loop_for_one_row(self) -> tuple[np.ndarray, Loop] | None:
+    def _loop_for_one_row(self) -> OneRowLoop | None:
         options, row = self.options, np.zeros((1, self.n_features))
         plain = not (self.pocket or self.votes or options.record or options.max_updates)
-        if not plain or options.form != "primal" or options.eta0 > _TAME:
+        if not plain or options.form != "primal" or options.eta0 > TAME:
             return None
         self._arrange_for(row)
-        self.tally.update_cap, task = NO_CAP, self.task(row, np.zeros(1), None)
-        return row, self._loop(Job(row, task, options, 1, 0, None, lambda _: None))
+        task = self.task(row, np.zeros(1), None)
+        return OneRowLoop(self._loop(Job(row, task, options, 1, 0, None, lambda _: None)), row)
 
     def _arrange_for(self, X: Matrix) -> None:
         self.forget_derived()
