@@ -50,14 +50,16 @@ def test_equals_scikit_learn_bit_for_bit_on_one_decimal_data():
         X, y = labelled(seed, tenths=True, rows=200, columns=40)
         peer = Peer(shuffle=False, tol=None, max_iter=20).fit(X, y)
         assert plane(cyclic(20).fit(X, y)) == plane(peer)
+        assert plane(cyclic(20).fit(sparse.csr_array(X), y)) == plane(peer)
 
 
 @pytest.mark.parametrize("scale", [1e-160, 1e-8, 1e8, 1e140])
-def test_near_ties_at_any_scale(scale):
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_near_ties_at_any_scale(scale, store):
     for seed in range(20):
         X, y = labelled(seed, tenths=True)
         run = reference.primal(X * scale, y, reference.cyclic(len(y), 8), bias=0.0)
-        assert plane(cyclic(8, fit_intercept=False).fit(X * scale, y)) == [*run.w, 0]
+        assert plane(cyclic(8, fit_intercept=False).fit(store(X * scale), y)) == [*run.w, 0]
 
 
 @given(seeds, storages, st.integers(3, 11), st.sampled_from([0.0, 0.2]))

@@ -91,7 +91,7 @@ def sweep(
                 log[logged, 0], log[logged, 1], log[logged, 2] = i, plane, before
                 logged += 1
 
-        reach += eta * length  # no plane's (w, b) can be longer than this
+        reach = rows.reach_after(reach, eta * length)
         updates += rule.updates_for(count)
         if updates == max_updates:
             return position + 1, updates, logged, NO_ROW

@@ -1,8 +1,9 @@
 """How rows are stored. Each kind of storage offers the same few operations.
 
-`quick_scores` gives a row's scores and its *length*: |(x, 1)| if the scores were summed in vector
-order, 0 if they are exact, and infinity or NaN if they are not finite. From it the loop bounds the
-rounding error, and asks for `exact_scores` (summed left to right) when a decision is that close.
+`quick_scores` gives a row's scores and its *length*, from which the loop bounds their rounding
+error. It is |(x, 1)| for a dense row, and for a sparse one the number of terms times their total
+size; 0 if the scores are exact, and infinity or NaN if they are not finite. The loop asks for
+`exact_scores` (summed left to right) when a decision is within that error.
 
 Dense and Gram rows take the weights plane by plane, padded. CSR rows take them feature by feature.
 """
@@ -22,11 +23,13 @@ from novikoff.engine.vectors import (
     count_above,
     dots,
     prefetch,
+    sparse_dot,
 )
 
 TILE = 4  # rows scored at once against many planes
 _ROWS_AHEAD, _SPARSE_ROWS_AHEAD = 32, 10
-_BYTES_AHEAD = 12288
+_BYTES_AHEAD, _ENTRIES_AHEAD = 12288, 512
+_UNIT = 8 * 2.0**-52
 
 
 class Weights(NamedTuple):
@@ -59,7 +62,11 @@ class _AnyRows:
 
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
-        return 1.0, 1.0
+        return _UNIT, 1.0
+
+    def reach_after(self: Any, reach: float, step: float) -> float:
+        """The reach, once the weights have moved by at most this step."""
+        return reach
 
     def refresh_plane(self: Any, visit: Visit, weights: Weights, plane: int) -> None:
         """Bring up to date any scores that were worked out ahead."""
@@ -72,23 +79,25 @@ class _DenseRows(_AnyRows):
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
         # covers the intercept, the difference of two scores, and the rounding of the bound itself.
-        unit = 8 * (self.X.shape[1] + 4) * 2.0**-52
+        unit = _UNIT * (self.X.shape[1] + 4)
         largest = 1e-300
         for plane in range(len(weights.b)):
             w = weights.w[plane]
             largest = max(largest, dots((w,), (w,), ())[0] + weights.b[plane] ** 2)
         return unit, math.sqrt(largest)
 
+    def reach_after(self: Any, reach: float, step: float) -> float:
+        return reach + step
+
 
 class _CsrRows(_AnyRows):
-    def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
+    def fetch_row(self: Any, visit: Visit) -> None:
         i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
         prefetch(self.indptr, i, i, 1)
         i = row_ahead(visit, _SPARSE_ROWS_AHEAD)
         first, last = self.indptr[i], self.indptr[i + 1] - 1
         prefetch(self.data, first, last, 2 * self.lines)
         prefetch(self.indices, first, last, self.lines)
-        return self.exact_scores(visit.row, weights)
 
 
 class _GramRows(_AnyRows):
@@ -175,6 +184,15 @@ class Csr(NamedTuple):
         for entry in _entries(self.indptr, i):
             w.flat[self.indices[entry]] += step * self.data[entry]
 
+    def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        i, b = visit.row, weights.b[0]
+        if row_ahead(visit, _SPARSE_ROWS_AHEAD) != i + _SPARSE_ROWS_AHEAD:
+            self.fetch_row(visit)  # out of turn, memory sets the pace, and the plain sum is quicker
+            return self.exact_scores(i, weights)
+        start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
+        total, size = sparse_dot(self.data, self.indices, weights.w, start, stop, _ENTRIES_AHEAD)
+        return (total + b,), (stop - start + 4) * (size + abs(b))
+
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         total, w = 0.0, weights.w.flat
         for entry in _entries(self.indptr, i):
@@ -195,6 +213,10 @@ class CsrMany(NamedTuple):
     def add_row(self, w: ndarray, plane: int, step: float, i: int) -> None:
         for entry in _entries(self.indptr, i):
             w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
+
+    def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        self.fetch_row(visit)
+        return self.exact_scores(visit.row, weights)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         for plane in range(len(self.scores)):

@@ -24,10 +24,10 @@ _INT32, _FLOAT64 = ir.IntType(32), ir.DoubleType()
 class _Emitter:
     """Writes instructions on vectors as wide as the target processor's."""
 
-    def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
+    def __init__(self, context: Any, builder: ir.IRBuilder, widest: int = PADDING) -> None:
         self.context, self.builder = context, builder
         features = context.codegen().magic_tuple()[2]
-        self.width = 8 if "+avx512f" in features else 4
+        self.width = min(widest, 8 if "+avx512f" in features else 4)
         self.vector = ir.VectorType(_FLOAT64, self.width)
 
     def call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
@@ -53,6 +53,10 @@ class _Emitter:
         if self.context.enable_boundscheck:
             last = self.builder.sub(count, count.type(1))
             cgutils.do_boundscheck(self.context, self.builder, last, array.nitems)
+
+    def item(self, array: Any, index: ir.Value) -> ir.Value:
+        self.require(array, self.builder.add(index, index.type(1)))
+        return self.builder.load(self.builder.gep(array.data, [index]))
 
     def address(self, array: Any, offset: ir.Value) -> tuple[ir.Value, ir.VectorType]:
         stored = ir.VectorType(array.data.type.pointee, self.width)
@@ -98,9 +102,11 @@ class _Emitter:
                     step(builder.add(offset, number(chain * self.width)), None, chain)
             start = stop
         with builder.if_then(builder.icmp_signed("<", start, count)):
-            lanes = ir.Constant(ir.VectorType(number, self.width), list(range(self.width)))
-            left = self.repeat(builder.sub(count, start))
-            step(start, builder.icmp_signed("<", lanes, left), unroll - 1)
+            step(start, self.lanes_before(count, start), unroll - 1)
+
+    def lanes_before(self, stop: ir.Value, start: ir.Value) -> ir.Value:
+        lanes = ir.Constant(ir.VectorType(stop.type, self.width), list(range(self.width)))
+        return self.builder.icmp_signed("<", lanes, self.repeat(self.builder.sub(stop, start)))
 
     def totals(self, vectors: list[ir.Value]) -> list[ir.Value]:
         """The sum of each vector's lanes. Folding two vectors into one shares the shuffles."""
@@ -161,6 +167,38 @@ def dots(_: Any, lefts: Any, rights: Any, coming: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, out.totals(vectors))
 
     return types.UniTuple(types.float64, count)(lefts, rights, coming), emit
+
+
+@vector_operation
+def sparse_dot(_: Any, data: Any, indices: Any, w: Any, start: Any, stop: Any, ahead: Any) -> Any:
+    """The sum of `data[k] * w[indices[k]]` from start to stop, and the sum of their sizes.
+
+    The first is taken in no fixed order. Meanwhile the entries so far ahead are fetched.
+    """
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        out, (first, end, later) = _Emitter(context, builder, widest=4), arguments[3:]
+        values, columns, weights = map(out.array, signature.args[:3], arguments[:3])
+        total, size = (cgutils.alloca_once_value(builder, out.vector(None)) for _ in range(2))
+        last = builder.sub(end, end.type(1))
+        with out.loop(first, end, end.type(out.width)) as entry:
+            picked = out.vector(None)
+            for lane in range(out.width):
+                at = builder.add(entry, end.type(lane))
+                at = builder.select(builder.icmp_signed("<", at, last), at, last) if lane else at
+                weight = out.item(weights, builder.zext(out.item(columns, at), end.type))
+                picked = builder.insert_element(picked, weight, _INT32(lane))
+            terms = builder.fmul(picked, out.load(values, entry, out.lanes_before(end, entry)))
+            sizes = out.call(f"llvm.fabs.v{out.width}f64", out.vector, terms)
+            builder.store(builder.fadd(builder.load(total), terms), total)
+            builder.store(builder.fadd(builder.load(size), sizes), size)
+            for array in (values, columns):
+                out.prefetch(array, builder.add(entry, later))
+        sums = out.totals([builder.load(total), builder.load(size)])
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    whole = types.int64
+    return types.UniTuple(types.float64, 2)(data, indices, w, whole, whole, whole), emit
 
 
 @vector_operation
