@@ -90,16 +90,6 @@ class _DenseRows(_AnyRows):
         return reach + step
 
 
-class _CsrRows(_AnyRows):
-    def fetch_row(self: Any, visit: Visit) -> None:
-        i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
-        prefetch(self.indptr, i, i, 1)
-        i = row_ahead(visit, _SPARSE_ROWS_AHEAD)
-        first, last = self.indptr[i], self.indptr[i + 1] - 1
-        prefetch(self.data, first, last, 2 * self.lines)
-        prefetch(self.indices, first, last, self.lines)
-
-
 class _GramRows(_AnyRows):
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
@@ -171,7 +161,7 @@ class Tiled(NamedTuple):
                 self.scores[r, plane] = products[r] + weights.b[plane]
 
 
-@with_compiled_methods(_CsrRows)
+@with_compiled_methods(_AnyRows)
 class Csr(NamedTuple):
     """Compressed sparse rows with sorted, unsigned indices, against one plane."""
 
@@ -187,7 +177,8 @@ class Csr(NamedTuple):
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
         i, b = visit.row, weights.b[0]
         if row_ahead(visit, _SPARSE_ROWS_AHEAD) != i + _SPARSE_ROWS_AHEAD:
-            self.fetch_row(visit)  # out of turn, memory sets the pace, and the plain sum is quicker
+            # Out of turn, memory sets the pace, and the plain sum is the quicker.
+            _fetch_row(self, visit)
             return self.exact_scores(i, weights)
         start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
         total, size = sparse_dot(self.data, self.indices, weights.w, start, stop, _ENTRIES_AHEAD)
@@ -200,7 +191,7 @@ class Csr(NamedTuple):
         return _exact((total + weights.b[0],))
 
 
-@with_compiled_methods(_CsrRows)
+@with_compiled_methods(_AnyRows)
 class CsrMany(NamedTuple):
     """The same against many planes. Vectors run across the planes, so the sums stay exact."""
 
@@ -215,7 +206,7 @@ class CsrMany(NamedTuple):
             w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
 
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
-        self.fetch_row(visit)
+        _fetch_row(self, visit)
         return self.exact_scores(visit.row, weights)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
@@ -294,6 +285,17 @@ def _tile_rows(X: ndarray, visit: Visit) -> Any:
         X[row_ahead(visit, 2 - back)],
         X[row_ahead(visit, 3 - back)],
     )
+
+
+@inlined
+def _fetch_row(rows: Any, visit: Visit) -> None:
+    """Start to fetch the sparse row that comes some visits later."""
+    i = row_ahead(visit, 2 * _SPARSE_ROWS_AHEAD)
+    prefetch(rows.indptr, i, i, 1)
+    i = row_ahead(visit, _SPARSE_ROWS_AHEAD)
+    first, last = rows.indptr[i], rows.indptr[i + 1] - 1
+    prefetch(rows.data, first, last, 2 * rows.lines)
+    prefetch(rows.indices, first, last, rows.lines)
 
 
 # These two are unsigned, so that the compiled code need not allow for negative indices.

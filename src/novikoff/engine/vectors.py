@@ -16,6 +16,7 @@ from novikoff.engine.jit import vector_operation
 
 PADDING = 8  # `add_scaled` writes whole vectors, of at most this many values
 CACHE_LINE = 64
+PANEL = 32  # values that `mix_lines` sums at once
 SPAN = 32  # values that `count_above` looks at
 
 _INT32, _FLOAT64 = ir.IntType(32), ir.DoubleType()
@@ -73,6 +74,10 @@ class _Emitter:
         if isinstance(stored.element, ir.IntType):
             return self.builder.uitofp(values, self.vector)
         return values if stored == self.vector else self.builder.fpext(values, self.vector)
+
+    def add_product(self, total: ir.Value, a: ir.Value, b: ir.Value) -> None:
+        name = f"llvm.fmuladd.v{self.width}f64"
+        self.builder.store(self.call(name, self.vector, a, b, self.builder.load(total)), total)
 
     def prefetch(self, array: Any, index: ir.Value) -> None:
         address = self.builder.bitcast(self.builder.gep(array.data, [index]), cgutils.voidptr_t)
@@ -154,8 +159,7 @@ def dots(_: Any, lefts: Any, rights: Any, coming: Any) -> Any:
                 out.prefetch(array, offset)
             pairs = [(x, w) for x in xs for w in ws]
             for total, (x, w) in zip(sums[chain * count :], pairs, strict=False):
-                name = f"llvm.fmuladd.v{out.width}f64"
-                builder.store(out.call(name, out.vector, x, w, builder.load(total)), total)
+                out.add_product(total, x, w)
 
         out.along(left[0].nitems, unroll, step)
         for array in later:  # a masked load waits for its whole width
@@ -199,6 +203,30 @@ def sparse_dot(_: Any, data: Any, indices: Any, w: Any, start: Any, stop: Any, a
 
     whole = types.int64
     return types.UniTuple(types.float64, 2)(data, indices, w, whole, whole, whole), emit
+
+
+@vector_operation
+def mix_lines(
+    _: Any, target: Any, factors: Any, lines: Any, panel: Any, start: Any, stop: Any
+) -> Any:
+    """`target[:PANEL]` = the sum of `factors[k] * panel[lines[k]]` from start to stop."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        out, (first, end) = _Emitter(context, builder), arguments[4:]
+        result, scales, numbers, table = map(out.array, signature.args[:4], arguments[:4])
+        offsets = list(map(end.type, range(0, PANEL, out.width)))
+        sums = [cgutils.alloca_once_value(builder, out.vector(None)) for _ in offsets]
+        with out.loop(first, end, end.type(1)) as entry:
+            factor = out.repeat(out.item(scales, entry))
+            line = builder.mul(builder.zext(out.item(numbers, entry), end.type), end.type(PANEL))
+            out.require(table, builder.add(line, end.type(PANEL)))
+            for total, offset in zip(sums, offsets, strict=True):
+                out.add_product(total, factor, out.load(table, builder.add(line, offset)))
+        out.require(result, end.type(PANEL))
+        for total, offset in zip(sums, offsets, strict=True):
+            builder.store(builder.load(total), out.address(result, offset)[0], align=1)
+
+    return types.void(target, factors, lines, panel, types.int64, types.int64), emit
 
 
 @vector_operation

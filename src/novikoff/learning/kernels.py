@@ -1,8 +1,8 @@
-"""Kernel values, a tile at a time. All of the dual form's matrix products are here."""
+"""Kernel values, a tile at a time."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any, Self
 
@@ -12,10 +12,13 @@ from novikoff.engine.kernels import raise_to_degree
 from novikoff.errors import DataError
 from novikoff.learning.matrix import Matrix, dense, is_sparse
 from novikoff.learning.options import Options
+from novikoff.learning.products import products, threads_for
+from novikoff.threads import in_parallel
 
 _TILE_SIDE = 1024  # long enough for matrix products to run at full speed
 _TILE_VALUES = 2**22  # of the rows themselves, once they are float64
 _LONGEST_PRODUCT = 10**10  # multiplications
+_BUILT_IN, _FEW_PLANES = ("linear", "poly", "rbf"), 32
 _DENSE_ENOUGH = 0.03  # from this share of non-zeros, a dense product is the faster
 
 
@@ -26,11 +29,12 @@ class Kernel:
     gamma: float = 1.0
     coef0: float = 1.0
     capacity: int = _TILE_SIDE**2  # kernel values that may be held at once
+    n_jobs: int | None = None
 
     @classmethod
     def of(cls, options: Options, gamma: float) -> Self:
         capacity = max(1, int(min(options.cache_size * 2**20 / 8, 2**62)))
-        return cls(options.kernel, options.degree, gamma, options.coef0, capacity)
+        return cls(options.kernel, options.degree, gamma, options.coef0, capacity, options.n_jobs)
 
     def side(self, X: Matrix) -> int:
         """How many of X's rows to take at a time. Two tiles may be alive at once."""
@@ -46,7 +50,7 @@ class Kernel:
                 return _checked(self.name(A.astype(np.float64), B.astype(np.float64)), A, B)
             if self.name == "rbf":
                 return self._rbf(*_operands(A, B))
-            table = _products(*_operands(A, B))
+            table = products(*_operands(A, B), self.n_jobs)
             if self.name == "poly":
                 raise_to_degree(table, self.gamma, self.coef0, self.degree, np.empty(len(ids)))
             return table
@@ -68,13 +72,22 @@ class Kernel:
         scores, side = np.zeros((len(coef), A.shape[0])), self.side(A)
         # Few rows on one side leave room for more on the other.
         height = side * max(1, side // max(1, len(ids), A.shape[1]))
-        for top in range(0, A.shape[0] if len(ids) else 0, height):
+        threads = threads_for(A[:height], B, self.n_jobs) if self.name in _BUILT_IN else 0
+        # OpenBLAS's threads spin after a product, and would take the cores from ours.
+        by_dots = threads and len(coef) <= _FEW_PLANES
+        kernel, threads = (replace(self, n_jobs=1), threads) if by_dots else (self, 1)
+        height = -(-min(height, A.shape[0]) // threads)
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def fill(top: int) -> None:
             rows = A[top : top + height].astype(np.float64, copy=False)
             for left in range(0, len(ids), side):
                 part = slice(left, left + side)
-                table = self.table(rows, B[part], ids[part])
-                with np.errstate(over="ignore", invalid="ignore"):
-                    scores[:, top : top + height] += coef[:, part] @ table.T
+                table, weights = kernel.table(rows, B[part], ids[part]), coef[:, part]
+                more = np.vecdot(table[:, None], weights).T if by_dots else weights @ table.T
+                scores[:, top : top + height] += more
+
+        in_parallel(fill, range(0, A.shape[0] if len(ids) else 0, max(1, height)), threads)
         return scores
 
     def _rbf(self, A: Matrix, B: Matrix) -> np.ndarray:
@@ -83,7 +96,7 @@ class Kernel:
             # Far from the origin, |a|^2 + |b|^2 - 2 a.b would cancel to noise.
             A, B = _recentred(A, B)
             squares = _squares(B)
-        table = _products(A, B)
+        table = products(A, B, self.n_jobs)
         table *= 2.0
         table -= squares
         table -= _squares(A)[:, None]
@@ -120,10 +133,6 @@ def _operands(A: Matrix, B: Matrix) -> tuple[Matrix, Matrix]:
 
     first = ready(A)
     return first, first if A is B else ready(B)  # NumPy halves the work for A @ A.T
-
-
-def _products(A: Matrix, B: Matrix) -> np.ndarray:
-    return np.ascontiguousarray(dense(A @ B.T))
 
 
 def _squares(X: Matrix) -> np.ndarray:
