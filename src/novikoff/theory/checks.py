@@ -8,34 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from novikoff.theory.rows import Matrix, Plane, Rows, dense, used_columns
+from novikoff.theory.exact import as_integers, exact_products
+from novikoff.theory.rows import Plane, Rows, dense, used_columns
 
 ROUNDING = 2.0**-53  # storing a number as float64 changes it by at most this part of itself
 # Hulls meet if changing each value by this part of itself makes them. It is a few roundings and
 # not one, because the proof's own weights, or its hyperplane, are rounded too.
 NO_GAP = 6e-16
-
-
-def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
-    """Python integers, and the power of two that turns all of them back into `values`."""
-    fractions, powers = np.frexp(values)
-    lowest = int(powers.min(initial=0))
-    digits = (fractions * 2.0**53).astype(np.int64).astype(object)
-    return digits << (powers - lowest).astype(object), lowest - 53
-
-
-def exact_products(matrix: Matrix, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`matrix @ vector` and `|matrix| @ |vector|` as fractions, with no rounding."""
-    matrix = sparse.csr_array(matrix)
-    entries, power = as_integers(matrix.data)
-    factors, more = as_integers(vector[matrix.indices])
-    terms = (entries * factors).tolist()
-    runs = [terms[a:b] for a, b in zip(matrix.indptr[:-1], matrix.indptr[1:], strict=True)]
-    unit = 1 << -(power + more)
-    return (
-        np.array([Fraction(sum(run), unit) for run in runs]),
-        np.array([Fraction(sum(map(abs, run)), unit) for run in runs]),
-    )
 
 
 def float_below(value: Fraction) -> float:
@@ -94,9 +73,9 @@ def _exact_lowest_score(rows: Rows, plane: Plane) -> Fraction:
     """0 if rounding a row's values could bring it to the hyperplane."""
     lowest = []
     for part, block in rows.blocks():
-        products, sizes = exact_products(block, plane.coef)
-        scores = (products + Fraction(plane.intercept)) * rows.signs[part].astype(int)
-        if (scores <= sizes * Fraction(ROUNDING)).any():
+        sums, sizes, unit = exact_products(block, plane.coef)
+        scores = (sums * unit + Fraction(plane.intercept)) * rows.signs[part].astype(int)
+        if (scores <= sizes * (unit * Fraction(ROUNDING))).any():
             return Fraction(0)
         lowest.append(scores.min())
     return min(lowest)
@@ -158,13 +137,18 @@ def hulls_meet(rows: Rows, weights: np.ndarray) -> bool:
         return False
     values = signed_values(rows)
     gaps = sizes = np.zeros(values.shape[1], dtype=object)
+    denominator = 1  # of both; fractions would spend most of their time on cancelling
     for side in sides(rows):
         total = sum(map(Fraction, weights[side].tolist()))
         if not math.isclose(total, 1):
             return False
-        sums, magnitudes = exact_products(values[side].T, weights[side])
-        gaps, sizes = gaps + sums / total, sizes + magnitudes / total
-    return bool((abs(gaps) <= sizes * Fraction(NO_GAP)).all())
+        sums, magnitudes, unit = exact_products(values[side].T, weights[side])
+        above, below = (unit / total).as_integer_ratio()
+        gaps = gaps * below + sums * (above * denominator)
+        sizes = sizes * below + magnitudes * (above * denominator)
+        denominator *= below
+    above, below = NO_GAP.as_integer_ratio()
+    return bool((abs(gaps) * below <= sizes * above).all())
 
 
 def integer_matrix(rows: Rows) -> Any:
@@ -172,7 +156,7 @@ def integer_matrix(rows: Rows) -> Any:
     from flint import fmpz_mat
 
     values = np.column_stack([signed_values(rows), rows.signs * rows.fit_intercept])
-    return fmpz_mat([as_integers(column)[0].tolist() for column in values.T])
+    return fmpz_mat([as_integers(column).tolist() for column in values.T])
 
 
 def dependences(rows: Rows) -> list[list[Any]]:

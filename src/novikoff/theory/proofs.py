@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from novikoff.theory import checks
+from novikoff.theory.exact import exact_products
 from novikoff.theory.rows import Rows
 from novikoff.theory.search import Lead
 
@@ -56,9 +57,9 @@ def _refinements(rows: Rows, rough: np.ndarray) -> Iterator[np.ndarray]:
     if not (sides.any(axis=1).all() and (weights > 0).all() and nearly.all()):
         return
     equations = np.vstack([values, sides])
-    targets = np.repeat([0, 1], [len(values), len(sides)]).astype(object)
-    sums, sizes = checks.exact_products(equations, weights)
-    errors = ((targets - sums) / sizes).astype(np.float64)
+    sums, sizes, unit = exact_products(equations, weights)
+    sums[len(values) :] -= 1 / unit  # each side's weights should sum to 1
+    errors = (-sums / sizes).astype(np.float64)
     shares = equations * weights
     shares /= np.abs(shares).sum(axis=1, keepdims=True) + math.ulp(0.0)
     yield weights + weights * np.linalg.lstsq(shares, errors)[0]
