@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 
@@ -18,14 +19,29 @@ def thread_count(n_jobs: int | None = None) -> int:
     return max(1, min(cores, int(allowed))) if allowed.isdecimal() else cores
 
 
-def in_parallel(job: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """`job` on each item, or the error of the first that fails.
+Each = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
-    The caller works too: woken for each result, it would hold up the others. No thread outlives
-    the call, so a later fork is safe.
-    """
-    if threads == 1 or len(items) < 2:
-        return [job(item) for item in items]
+
+def in_parallel(job: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """`job` on each item, or the error of the first that fails."""
+    with team(min(threads, len(items))) as each:
+        return each(job, items)
+
+
+@contextmanager
+def team(threads: int) -> Iterator[Each]:
+    """`in_parallel` for many calls. No thread outlives the block, so a later fork is safe."""
+    if threads < 2:
+        yield lambda job, items: [job(item) for item in items]
+        return
+    with ThreadPoolExecutor(threads - 1) as pool:
+        yield partial(_share, pool, threads - 1)
+
+
+def _share(
+    pool: Executor, others: int, job: Callable[[Any], Any], items: Sequence[Any]
+) -> list[Any]:
+    """The caller works too: woken for each result, it would hold up the others."""
     waiting, results, errors = deque(enumerate(items)), {}, {}
 
     def work() -> None:
@@ -38,13 +54,13 @@ def in_parallel(job: Callable[[Any], Any], items: Sequence[Any], threads: int) -
                     errors[place] = error
                     waiting.clear()
 
-    with ThreadPoolExecutor(threads - 1) as pool:
-        try:
-            for _ in range(min(threads, len(items)) - 1):
-                pool.submit(work)
-            work()
-        finally:
-            waiting.clear()  # after Ctrl-C
+    try:
+        helpers = [pool.submit(work) for _ in range(others)]
+        work()
+    finally:
+        waiting.clear()  # after Ctrl-C
+    for helper in helpers:
+        helper.result()
     if errors:
         raise errors[min(errors)]
     return [results[place] for place in range(len(items))]

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from novikoff import BatchPerceptron, UsageError
+from novikoff import BatchPerceptron, DataError, UsageError
 from tests import reference
-from tests.samples import TEXTBOOK, XOR, labelled, plane, seeds, storages
+from tests.samples import TEXTBOOK, XOR, labelled, noisy, plane, seeds, storages
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -40,6 +41,24 @@ def test_a_joint_step_sums_the_corrections(seed, store):
         W += (true - np.eye(5)[rivals.argmax(axis=1)])[wrong].T @ rows[wrong]
     model = BatchPerceptron(keep="last", max_iter=4).fit(store(X), y)
     assert_allclose(np.c_[model.coef_, model.intercept_], W)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_large_steps_are_shared_among_threads(store, classes, monkeypatch):
+    X, y = noisy(50_000, 30, classes)
+
+    def fitted(X, n_jobs):
+        model = BatchPerceptron(keep="averaged", max_iter=4, n_jobs=n_jobs).fit(store(X), y)
+        return model.coef_.tolist(), model.intercept_.tolist(), model.mistakes_
+
+    assert fitted(X, 1) == fitted(X, 3)
+    shared = fitted(X.round(), 2)
+    X[[30_000, 49_000], 3] = np.nan
+    with pytest.raises(DataError, match="30000"):
+        fitted(X, 2)
+    monkeypatch.setattr("novikoff.learning.batch._SHARED_WORK", 10**18)
+    assert shared == fitted(noisy(50_000, 30, classes)[0].round(), 2)
 
 
 def test_a_zero_gradient_is_not_convergence():

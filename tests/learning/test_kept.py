@@ -25,6 +25,21 @@ def test_pocket(seed, store, form):
     assert plane(form(keep="pocket", order="cyclic", max_iter=3).fit(store(X), y)) == [*w, b]
 
 
+@given(
+    seeds, st.sampled_from(["cyclic", "shuffle", "first", "random"]), st.booleans(), st.booleans()
+)
+def test_sifting_leaves_the_pocket_as_it_is(seed, order, weighted, tenths):
+    X, y = labelled(seed, tenths=tenths, rows=60, columns=5)
+    weights = 1 + np.arange(len(y)) % 4 / 3 if weighted else None
+    model = Perceptron(keep="pocket", order=order, max_iter=3, margin=seed % 2 / 10)
+    expected = plane(model.fit(X, y, weights))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("novikoff.learning.primal.FEWEST_VALUES", 0)
+        patch.setattr("novikoff.learning.sieve._MOST_WAITING", 7)
+        patch.setattr("novikoff.learning.sieve._BLOCK_ROWS", 11)
+        assert plane(model.fit(X, y, weights)) == expected
+
+
 @given(seeds, storages, forms)
 def test_joint_pocket(seed, store, form):
     X, y = labelled(seed, 4, columns=5)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
@@ -29,10 +30,11 @@ class Pocket(NamedTuple):
 
     best: Weights
     by_feature: bool  # the layout of the weights
-    every_row: ndarray
+    every_row: ndarray  # in any order
     # One count for all planes, one for each if they learn apart, or none if there is no pocket.
     fewest: ndarray
     counts: ndarray
+    waiting: Weights  # unless empty, takes the plane after each update, for the caller to consider
 
 
 @compiled
@@ -50,8 +52,12 @@ def count_mistakes(
 
     Returns the position at which they passed `limit`, or the end of `order`. A row whose score
     is not finite stops the count too, so that the next sweep finds it.
+
+    A count in all moves the mistakes to the front of `order`, where they will end the next one
+    sooner. Not so with row weights, whose sum would depend on the order.
     """
-    (unit, reach), total = rows.rounding_bound(weights), 0.0
+    (unit, reach), total, front = rows.rounding_bound(weights), 0.0, 0
+    reorders = len(counts) == 1 and not len(task.row_weights)
     for plane in range(len(counts)):
         counts[plane] = 0.0
     for position in range(len(order)):
@@ -61,6 +67,10 @@ def count_mistakes(
         total += count * row_weight(task, i)
         if total > limit or count == NOT_FINITE:
             return position
+        if reorders:  # with no branch, which the processor could not foresee
+            other = np.uint64(position - (count > 0) * (position - front))
+            order[position], order[other] = order[other], i
+            front += count > 0
         if len(counts) > 1:
             for index in range(count):
                 counts[wrong[index]] += row_weight(task, i)
@@ -72,7 +82,7 @@ def count_mistakes(
 @compiled
 def consider(rule: Rule, rows: Rows, task: Task, state: State, pocket: Pocket) -> None:
     """Put the present weights in the pocket if they do better. A tie keeps the earlier ones."""
-    (w, b), (best, by_feature, order, fewest, counts) = state.weights, pocket
+    (w, b), (best, by_feature, order, fewest, counts, _) = state.weights, pocket
     limit = fewest[0] if len(fewest) == 1 else math.inf
     end = count_mistakes(rule, rows, task, state.weights, state.wrong, order, limit, counts)
     if end < len(order):
@@ -108,7 +118,7 @@ def correct_one_by_one(
     finite, and why it stopped: PAUSED, CLEAN, or the row that the storage must fetch first.
     """
     logged, no_times = 0, order[:0]
-    for _ in range(most):
+    for done in range(most):
         rest, looked = _from_next_mistake(rule, rows, task, state, search, order, updates)
         if search.kind == ONWARD:
             visits, order = visits + len(order) - len(rest), rest[1:]
@@ -120,7 +130,11 @@ def correct_one_by_one(
             rule, rows, task, state, rest[:1], no_times, visits, update_cap - updates, logged
         )
         visits, updates = visits + 1, updates + made
-        if len(pocket.fewest):
+        if len(pocket.waiting.b):
+            pocket.waiting.b[done] = state.weights.b[0]
+            for j in range(pocket.waiting.w.shape[1]):
+                pocket.waiting.w[done, j] = state.weights.w[0, j]
+        elif len(pocket.fewest):
             consider(rule, rows, task, state, pocket)
             looked += len(pocket.every_row)
         looks -= looked + 4

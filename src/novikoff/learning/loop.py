@@ -10,6 +10,7 @@ from novikoff.engine.loop import NO_CAP
 from novikoff.engine.rows import Rows, Weights
 from novikoff.engine.rules import Rule
 from novikoff.errors import RowError
+from novikoff.learning.matrix import scratch
 from novikoff.learning.workers import SLICE_WORK
 from novikoff.threads import in_parallel
 
@@ -56,7 +57,7 @@ class Loop:
         if self.listen:
             self.visits_per_call = min(self.visits_per_call, max(1, _LOG_LINES // planes))
         log = np.empty((self.visits_per_call * planes, 3), np.int64) if self.listen else _NO_LOG
-        wrong = np.empty(planes, np.uint32)
+        wrong = scratch((planes,), np.uint32)
         self.state = engine.State(self.weights, self.judged or self.weights, self.lag, log, wrong)
         self.bound = self.rule, self.rows, self.task, self.state  # what compiled calls start with
 

@@ -1,12 +1,13 @@
 """The boundary between users' arrays and the compiled loops, which check nothing."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from novikoff.engine import rows as engine
 from novikoff.engine.checks import DAMAGED, UNSORTED, csr_state
-from novikoff.engine.vectors import PADDING
+from novikoff.engine.vectors import CACHE_LINE, PADDING
 from novikoff.errors import DataError, RowError
 from novikoff.limits import MAX_ROWS
 
@@ -26,6 +27,12 @@ def dense(X: Matrix) -> np.ndarray:
 
 def padded(length: int) -> int:
     return -(-length // PADDING) * PADDING
+
+
+def scratch(shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
+    """Zeros with no neighbours: threads that write to one cache line slow each other down."""
+    gap = 2 * CACHE_LINE // np.dtype(dtype).itemsize
+    return np.zeros(math.prod(shape) + 2 * gap, dtype)[gap:-gap].reshape(shape)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -76,10 +83,10 @@ def stored_rows(X: Matrix, planes: int) -> engine.Rows:
         parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X), lines
         if planes == 1:
             return engine.Csr(*parts)
-        return engine.CsrMany(*parts, np.zeros(padded(planes)))
+        return engine.CsrMany(*parts, scratch((padded(planes),)))
     if planes == 1:
         return engine.Dense(read_only(X), engine.rows_ahead(X))
-    return engine.Tiled(read_only(X), engine.rows_ahead(X), np.empty((engine.TILE + 1, planes)))
+    return engine.Tiled(read_only(X), engine.rows_ahead(X), scratch((engine.TILE + 1, planes)))
 
 
 def visit_work(X: Matrix, planes: int) -> int:

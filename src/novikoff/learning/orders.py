@@ -10,6 +10,7 @@ from novikoff.errors import UsageError
 from novikoff.learning.loop import Loop, Tally
 from novikoff.learning.options import Options
 from novikoff.learning.screen import WORTH_PASSES, Screen
+from novikoff.learning.sieve import Sieve
 from novikoff.learning.stepwise import stepwise_pass
 from novikoff.learning.workers import THREAD_WORK
 
@@ -41,7 +42,12 @@ def pass_order(options: Options, n: int, number: int) -> np.ndarray:
 
 
 def make_passes(
-    loop: Loop, options: Options, passes: int, pocket: Pocket | None, screen: Screen | None = None
+    loop: Loop,
+    options: Options,
+    passes: int,
+    pocket: Pocket | None,
+    sieve: Sieve | None = None,
+    screen: Screen | None = None,
 ) -> None:
     n, tally = len(loop.task.labels), loop.tally
     rows = np.arange(n, dtype=np.uint32)
@@ -57,7 +63,7 @@ def make_passes(
 
     def make(left: int) -> list[int]:
         if pocket or options.seeks_mistakes:
-            return [stepwise_pass(loop, options, order(), pocket)]
+            return [stepwise_pass(loop, options, order(), pocket, sieve)]
         while screen and screen.is_awake(left):
             if made := screen.passes(order(), 1 if shuffles else left):
                 return made

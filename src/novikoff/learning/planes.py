@@ -14,6 +14,7 @@ from novikoff.learning.matrix import (
     is_sparse,
     padded,
     read_only,
+    scratch,
     stored_rows,
     visit_work,
 )
@@ -50,7 +51,7 @@ class Planes:
     def __init__(self, count: int, features: int, by_feature: bool = False) -> None:
         self.features, self.by_feature = features, by_feature and count > 1
         shape = (features, count) if self.by_feature else (count, padded(features))
-        self.w, self.b = aligned_zeros(*shape), np.zeros(count)
+        self.w, self.b = aligned_zeros(*shape), scratch((count,))
 
     @classmethod
     def of(cls, coef: np.ndarray, b: np.ndarray, by_feature: bool = False) -> Self:

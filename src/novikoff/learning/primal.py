@@ -12,10 +12,11 @@ from novikoff.engine.rules import OneVsRest
 from novikoff.engine.stepwise import Pocket
 from novikoff.learning.learner import Job, Learner
 from novikoff.learning.loop import NO_WEIGHTS, Loop
-from novikoff.learning.matrix import Matrix, fault_in, is_sparse, stored_rows, visit_work
+from novikoff.learning.matrix import Matrix, fault_in, is_sparse, scratch, stored_rows, visit_work
 from novikoff.learning.orders import make_passes
-from novikoff.learning.planes import aligned, require_finite_weights
+from novikoff.learning.planes import require_finite_weights
 from novikoff.learning.screen import MOST_COLUMNS, WORTH_PASSES, Screen
+from novikoff.learning.sieve import FEWEST_VALUES, Sieve
 from novikoff.learning.single import TAME, OneRowLoop
 from novikoff.learning.stepwise import pocket_for
 from novikoff.learning.workers import THREAD_WORK
@@ -75,9 +76,8 @@ class Primal(Learner):
         loop = self._loop(job)
         if loop.work * job.X.shape[0] >= THREAD_WORK:
             loop.parts = self._share_planes(loop, job.X)
-        make_passes(
-            loop, job.options, job.passes, self._pocket(loop, job.X), self._screen(loop, job)
-        )
+        pocket, sieve = self._pocket(loop, job.X), self._sieve(loop, job.X)
+        make_passes(loop, job.options, job.passes, pocket, sieve, self._screen(loop, job))
 
     def _loop(self, job: Job) -> Loop:
         X, sparse = job.X, is_sparse(job.X)
@@ -97,6 +97,10 @@ class Primal(Learner):
     def _pocket(self, loop: Loop, X: Matrix) -> Pocket | None:
         sparse = is_sparse(X)
         return pocket_for(loop, self.pocket.weights(sparse), sparse) if self.pocket else None
+
+    def _sieve(self, loop: Loop, X: Matrix) -> Sieve | None:
+        large = not is_sparse(X) and X.size >= FEWEST_VALUES
+        return Sieve(loop, X) if self.pocket and self.n_classes == 2 and large else None
 
     def _screen(self, loop: Loop, job: Job) -> Screen | None:
         (n, d), X = job.X.shape, job.X
@@ -132,5 +136,6 @@ def _touched_columns(X: Matrix) -> Any:
 
 def _own_share(weights: Weights, first: int, last: int) -> Weights:
     """The intercepts are a copy: threads that write to one cache line slow each other down."""
-    b = weights.b[first:last]
-    return Weights(weights.w[first:last], aligned(b[None])[0, : len(b)])
+    b = scratch(weights.b[first:last].shape)
+    b[:] = weights.b[first:last]
+    return Weights(weights.w[first:last], b)
