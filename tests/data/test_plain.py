@@ -3,9 +3,13 @@ import random
 import re
 
 import numpy as np
+import pytest
 
 from novikoff.data import pieces
+from novikoff.data.blocks import joined
 from novikoff.data.formats.plain import read_plain
+from novikoff.data.sources import Reading, open_source
+from novikoff.errors import DataError
 
 TABLE = b"1.5,ab,-2e3\r\n,cd,0.12345678901234567\n+7,ab,.5\n3,,4"
 NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?")
@@ -37,3 +41,19 @@ def test_what_it_reads_is_right_and_the_rest_is_declined(monkeypatch):
 
 def test_many_different_words_are_declined():
     assert read_plain(b"".join(b"1,w%d\n" % i for i in range(500)), 0, ",", 2, {0}) is None
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("late", ["", "\n", '7,"a\nb"\n', "7,a\r8,b\r", "# remark\n"])
+def test_blocks_go_on_rightly_from_the_first_line_that_is_not_plain(tmp_path, late, end):
+    path, half = tmp_path / "table.csv", "".join(f"{i}.5,w{i % 9}{end}" for i in range(20_000))
+    text = f"\ufeffTitle{end}x,kind{end}{half}{late}{half}"
+    path.write_bytes(text.encode())
+    with open_source(path, Reading()) as source:
+        whole, blocks = source.read(), list(source.blocks(3000))
+        assert max(map(len, blocks)) <= 3000
+        np.testing.assert_equal(joined(blocks).columns, whole.columns)
+    path.write_bytes(f"{text}1,a,too many{end}".encode())
+    fault = pytest.raises(DataError, match=f"line {len(text.splitlines()) + 1} ")
+    with open_source(path, Reading()) as source, fault:
+        list(source.blocks(3000))

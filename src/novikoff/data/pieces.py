@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from novikoff.engine.decimals import Text
 from novikoff.limits import MAX_LINE_BYTES
 
 PIECE_BYTES = 2**20  # for one call of a parser
@@ -29,7 +28,7 @@ def mapped_batches(path: Path, start: int, size: int) -> Iterator[tuple[mmap.mma
             start = stop
 
 
-def cut(text: bytes | mmap.mmap, start: int) -> list[Text]:
+def cut(text: bytes | mmap.mmap, start: int) -> list[np.ndarray]:
     """Pieces of whole lines, each of which ends in a line feed."""
     pieces = []
     while start < len(text):

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from mmap import mmap
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,13 @@ from novikoff.data.formats.grid import Grid
 from novikoff.data.formats.records import WHOLE_LINE, Record
 from novikoff.data.formats.sniffing import find_decimal, find_dialect, head_of
 from novikoff.data.names import check_width
+from novikoff.data.pieces import mapped, mapped_batches
 from novikoff.data.reading import DELIMITERS, SPACES, Expected, Reading
 from novikoff.data.table import Column, Place, Table, is_text
 from novikoff.errors import DataError
 
 SMALL_BYTES = 2**18  # Python reads a smaller file before DuckDB has started
+_BATCH_BYTES = 2**24
 
 
 class Delimited(Grid):
@@ -51,7 +54,8 @@ class Delimited(Grid):
         skip = self._layout.first_line - 1
         # DuckDB skips records, not lines. The two differ only where a quote is left open.
         if self._suits_duckdb() and not _leave_quotes_open(list(islice(self._file.lines(), skip))):
-            columns = self._read_regular(self._file.path, skip, text)
+            plain = self._read_plain(mapped(self._file.path), self._data_start(), text)
+            columns = self._named(plain or self._query(self._file.path, skip, text), text)
             if columns is not None:
                 return self.checked(self._table(columns, self._late_places(0)), text)
         return super().read(text)
@@ -62,12 +66,25 @@ class Delimited(Grid):
         return self.at_least_one(self._pieces(rows, text))
 
     def _pieces(self, rows: int, text: Collection[str]) -> Iterator[Table]:
-        rest, line, done = self._lines(), self._layout.first_line, 0
+        """Plain lines go straight from the file, and from the first other on they are decoded."""
+        done, size = 0, min(_BATCH_BYTES, rows * self.row_bytes * 7 // 8)  # seldom one to split
+        for batch, start in mapped_batches(self._file.path, self._data_start(), size):
+            if not (columns := self._named(self._read_plain(batch, start, text), text)):
+                break
+            table = self.checked(self._table(columns, self._late_places(done)), text)
+            done += len(table)
+            yield from table.split(rows)
+        else:
+            return
+        # Each plain row was one line.
+        rest, line = islice(self._lines(), done, None), self._layout.first_line + done
         while lines := list(islice(rest, rows)):
             if self._dialect.quoted and _leave_quotes_open(lines):  # a row may span two pieces
                 yield from self._tables(self._dialect.records(chain(lines, rest), line), rows, text)
                 return
-            columns = self._read_regular(self._file.piece(lines), 0, text)
+            piece = self._file.piece(lines)
+            plain = self._read_plain(mapped(piece), 0, text)
+            columns = self._named(plain or self._query(piece, 0, text), text)
             if columns is None:
                 tables = list(self._tables(self._dialect.records(lines, line), rows, text))
             else:
@@ -84,17 +101,24 @@ class Delimited(Grid):
         # Between tabs, it would join the rows from one bare quote to the next.
         return not (delimiter == "\t" and self._dialect.quoted and self._file.holds(b'"'))
 
-    def _read_regular(
-        self, path: Path, skip: int, text: Collection[str]
-    ) -> dict[str, Column] | None:
-        """The columns, or None if some row needs a closer look."""
-        plain = {
+    def _data_start(self) -> int:
+        """In bytes."""
+        above = "".join(islice(self._file.lines(), self._layout.first_line - 1)).encode()
+        return len(BOM_UTF8) * self._file.head().startswith(BOM_UTF8) + len(above)
+
+    def _numeric(self, text: Collection[str]) -> set[int]:
+        """The columns that a parser may take for numbers."""
+        return {
             i
             for i in self._layout.numeric
             if i >= self._first and self.names[i - self._first] not in text
             if all(self._is_plain(cells[i].strip()) for cells in self._sample)
         }
-        columns = self._read_plain(path, skip, plain) or self._query(path, skip, plain)
+
+    def _named(
+        self, columns: list[Column] | None, text: Collection[str]
+    ) -> dict[str, Column] | None:
+        """What a parser gave, or None if some row needs a closer look."""
         if columns is None or not len(columns[0]) or self._may_hide_remarks(columns):
             return None
         return {
@@ -105,17 +129,15 @@ class Delimited(Grid):
     def _is_plain(self, cell: str) -> bool:
         return cell in MISSING or is_plain_number(cell, self.decimal)
 
-    def _read_plain(self, path: Path, skip: int, numeric: set[int]) -> list[Column] | None:
+    def _read_plain(self, lines: mmap, start: int, text: Collection[str]) -> list[Column] | None:
         from novikoff.data.formats.plain import read_plain
-        from novikoff.data.pieces import mapped
 
         if self.decimal != ".":
             return None
-        text, above = mapped(path), "".join(islice(self._file.lines(), skip)).encode()
-        start = len(BOM_UTF8) * (text[:3] == BOM_UTF8) + len(above)
-        return read_plain(text, start, self._dialect.delimiter, self._layout.width, numeric)
+        width, numeric = self._layout.width, self._numeric(text)
+        return read_plain(lines, start, self._dialect.delimiter, width, numeric)
 
-    def _query(self, path: Path, skip: int, numeric: set[int]) -> list[Column] | None:
+    def _query(self, path: Path, skip: int, text: Collection[str]) -> list[Column] | None:
         import duckdb
 
         from novikoff.data.formats.duck import as_number, as_text, connect, exact_path
@@ -136,7 +158,7 @@ class Delimited(Grid):
         spellings = ", ".join(f"'{spelling}'" for spelling in sorted(MISSING))
         pointed = "{0}" if self.decimal == "." else "translate({0}, ',.', '.x')"
         with_gaps = f"CASE WHEN trim({{0}}) IN ({spellings}) THEN NULL ELSE {pointed} END"
-        every = range(self._layout.width)
+        every, numeric = range(self._layout.width), self._numeric(text)
         with connect() as database:
             for kind, number in (("DOUBLE", "{0}"), ("VARCHAR", with_gaps)):
                 kinds = {f"c{i}": kind if i in numeric else "VARCHAR" for i in every}
