@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from novikoff.engine.dense_rows import Dense, Tiled
 from novikoff.engine.jit import compiled, inlined
 from novikoff.engine.loop import judge
-from novikoff.engine.rows import Dense, Tiled, Visit, Weights
+from novikoff.engine.rows import Visit, Weights
 from novikoff.engine.rules import Prediction
 
 

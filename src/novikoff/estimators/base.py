@@ -164,7 +164,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         # scikit-learn's checks take far longer than learning from a row does. The loop itself
         # finds values that are not finite.
-        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in STORED_TYPES
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
         if plain and "feature_names_in_" not in self.__dict__:
             if reset:
                 self.n_features_in_ = X.shape[1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from novikoff.engine.rows import Gram, GramMany
+from novikoff.engine.gram_rows import Gram, GramMany
 from novikoff.engine.vectors import SPAN
 from novikoff.errors import DataError, RowError, UsageError
 from novikoff.learning.kernels import Kernel, gamma_for

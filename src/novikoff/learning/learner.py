@@ -9,6 +9,7 @@ import numpy as np
 from novikoff.engine.loop import Task
 from novikoff.errors import DataError, UsageError
 from novikoff.learning import ending
+from novikoff.learning.applying import apply_planes
 from novikoff.learning.loop import NO_CAP, Tally
 from novikoff.learning.matrix import Matrix, require_finite
 from novikoff.learning.options import Options
@@ -175,7 +176,7 @@ class Learner(Predictor, ABC):
             rows = None if used.all() else np.flatnonzero(used)
             return ending.cheap_certificate(X, task.labels == 1, rows, fit_intercept)
         # Two classes that no hyperplane parts are enough to keep any rule from converging.
-        predicted, _ = self._planes_for(X).apply(X, False, self.options.n_jobs)
+        predicted, _ = apply_planes(self._planes_for(X), X, False, self.options.n_jobs)
         rows = ending.most_confused(task.labels, predicted, used)
         later = task.labels == task.labels[rows].max(initial=0)
         certificate = ending.cheap_certificate(X, later, rows, fit_intercept)

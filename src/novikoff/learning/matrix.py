@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.engine import rows as engine
 from novikoff.engine.checks import DAMAGED, UNSORTED, csr_state
+from novikoff.engine.dense_rows import TILE, Dense, Tiled, rows_ahead
+from novikoff.engine.rows import Rows
+from novikoff.engine.sparse_rows import Csr, CsrMany, lines_ahead
 from novikoff.engine.vectors import CACHE_LINE, PADDING
 from novikoff.errors import DataError, RowError
 from novikoff.limits import MAX_ROWS
@@ -76,17 +78,17 @@ def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     return indices, indptr
 
 
-def stored_rows(X: Matrix, planes: int) -> engine.Rows:
+def stored_rows(X: Matrix, planes: int) -> Rows:
     """A prepared matrix as the engine's storage for this many planes."""
     if is_sparse(X):
-        lines = engine.lines_ahead(X.indices, X.shape[0])
+        lines = lines_ahead(X.indices, X.shape[0])
         parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X), lines
         if planes == 1:
-            return engine.Csr(*parts)
-        return engine.CsrMany(*parts, scratch((padded(planes),)))
+            return Csr(*parts)
+        return CsrMany(*parts, scratch((padded(planes),)))
     if planes == 1:
-        return engine.Dense(read_only(X), engine.rows_ahead(X))
-    return engine.Tiled(read_only(X), engine.rows_ahead(X), scratch((engine.TILE + 1, planes)))
+        return Dense(read_only(X), rows_ahead(X))
+    return Tiled(read_only(X), rows_ahead(X), scratch((TILE + 1, planes)))
 
 
 def visit_work(X: Matrix, planes: int) -> int:

@@ -4,25 +4,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from novikoff.engine.loop import classify
 from novikoff.engine.rows import Weights
 from novikoff.engine.vectors import CACHE_LINE, PADDING
 from novikoff.errors import DataError
 from novikoff.learning.matrix import (
     Matrix,
-    fault_in,
     is_sparse,
     padded,
     read_only,
     scratch,
-    stored_rows,
-    visit_work,
 )
 from novikoff.learning.snapshot import Snapshot
-from novikoff.learning.workers import SLICE_WORK, THREAD_WORK
-from novikoff.threads import in_parallel, thread_count
-
-_NO_SCORES = np.empty((0, 0))
 
 
 def aligned_zeros(lines: int, width: int) -> np.ndarray:
@@ -63,6 +55,14 @@ class Planes:
     def coef(self) -> np.ndarray:
         return self.w.T if self.by_feature else self.w[:, : self.features]
 
+    def of_columns(self, columns: np.ndarray | None) -> np.ndarray:
+        """A copy of these columns' weights, or else a view of all, laid out as `w` is."""
+        return self.w if columns is None else self.w.take(columns, int(not self.by_feature))
+
+    def put_columns(self, columns: np.ndarray | None, weights: np.ndarray) -> None:
+        where = slice(None) if columns is None else columns
+        self.w[where if self.by_feature else (slice(None), where)] = weights
+
     def copy(self) -> Self:
         return self.of(self.coef, self.b, self.by_feature)
 
@@ -81,31 +81,6 @@ class Planes:
 
     def weights(self, sparse: bool = False) -> Weights:
         return Weights(self.w.reshape(-1, 1) if sparse and len(self.b) == 1 else self.w, self.b)
-
-    def apply(
-        self, X: Matrix, with_scores: bool, n_jobs: int | None, exact: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's class and, if asked, its scores. The planes must be arranged for X.
-
-        The classes are always those of plain arithmetic; the scores only if `exact`.
-        """
-        n, count = X.shape[0], len(self.b)
-        answers = np.empty(n, np.int32), np.empty((n, count)) if with_scores else _NO_SCORES
-        if n == 1 or n * (work := visit_work(X, count)) < THREAD_WORK:
-            self._fill(X, 0, n, exact, answers)
-            return answers
-        threads = thread_count(n_jobs)
-        size = max(1, THREAD_WORK // 16 // work, min(-(-n // threads), SLICE_WORK // work))
-        starts = range(0, n, size)
-        in_parallel(
-            lambda at: self._fill(X, at, min(n, at + size), exact, answers), starts, threads
-        )
-        return answers
-
-    def _fill(self, X: Matrix, start: int, stop: int, exact: bool, answers: Any) -> None:
-        rows, weights = stored_rows(X, len(self.b)), self.weights(is_sparse(X))
-        if (row := classify(rows, weights, start, stop, exact, *answers)) < stop:
-            raise fault_in(X, row)
 
     def regrouped(self, sources: np.ndarray, signs: np.ndarray) -> Self:
         """Plane p of the result is `signs[p]` times plane `sources[p]`."""

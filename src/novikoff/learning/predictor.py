@@ -7,6 +7,7 @@ from numpy import ascontiguousarray
 
 from novikoff.engine.rules import Joint
 from novikoff.errors import ModelError
+from novikoff.learning.applying import apply_planes
 from novikoff.learning.matrix import Matrix, fault_in, is_sparse, read_only, require_finite
 from novikoff.learning.planes import Planes
 from novikoff.learning.single import row_classifier
@@ -48,9 +49,9 @@ class Predictor(State):
 
     def scores(self, X: Matrix) -> np.ndarray:
         """One score for each row, or with more than two classes one for each class."""
-        X = self._checked(X)
+        X = self._checked(X, in_blocks=self.is_linear)
         if self.is_linear:
-            scores = self._planes_for(X).apply(X, True, self.options.n_jobs)[1]
+            scores = apply_planes(self._planes_for(X), X, True, self.options.n_jobs)[1]
         else:
             require_finite(X)
             scores = self._kernel_scores(X)
@@ -60,8 +61,8 @@ class Predictor(State):
 
     def predict(self, X: Matrix) -> np.ndarray:
         if self.is_linear:
-            X = self._checked(X)
-            classes = self._planes_for(X).apply(X, False, self.options.n_jobs)[0]
+            X = self._checked(X, in_blocks=True)
+            classes = apply_planes(self._planes_for(X), X, False, self.options.n_jobs)[0]
         else:
             scores = self.scores(X)
             classes = (scores > 0 if scores.ndim == 1 else scores.argmax(axis=1)).astype(np.int32)

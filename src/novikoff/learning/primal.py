@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -36,12 +35,13 @@ class Primal(Learner):
         X = self._checked(X)
         self._arrange_for(X)
         changing, columns = list(filter(None, (self.weights, self.lag))), _touched_columns(X)
-        backups = [(planes.coef[:, columns].copy("K"), planes.b.copy()) for planes in changing]
+        backups = [(planes.of_columns(columns).copy(), planes.b.copy()) for planes in changing]
         try:
             self._visit_once(X, labels, row_weights, seed)
         except BaseException:
-            for planes, backup in zip(changing, backups, strict=True):
-                planes.coef[:, columns], planes.b[:] = backup
+            for planes, (w, b) in zip(changing, backups, strict=True):
+                planes.put_columns(columns, w)
+                planes.b[:] = b
             raise
 
     def learn_one(self, X: np.ndarray, label: int) -> bool:
@@ -70,7 +70,7 @@ class Primal(Learner):
         self._arrange_for(job.X)
         self._make_passes(job)
         for planes in filter(None, (self.weights, self.lag)):
-            require_finite_weights(planes.coef[:, _touched_columns(job.X)], planes.b)
+            require_finite_weights(planes.of_columns(_touched_columns(job.X)), planes.b)
 
     def _make_passes(self, job: Job) -> None:
         loop = self._loop(job)
@@ -129,9 +129,9 @@ class Primal(Learner):
         ]
 
 
-def _touched_columns(X: Matrix) -> Any:
+def _touched_columns(X: Matrix) -> np.ndarray | None:
     """A few sparse rows must not pay for a look at all the weights."""
-    return X.indices[: X.nnz] if is_sparse(X) and X.nnz < X.shape[1] else slice(None)
+    return X.indices[: X.nnz] if is_sparse(X) and 8 * X.nnz < X.shape[1] else None
 
 
 def _own_share(weights: Weights, first: int, last: int) -> Weights:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.engine.drift import largest_drift
+from novikoff.learning.applying import apply_planes
 from novikoff.learning.loop import Loop
 from novikoff.learning.matrix import read_only
 from novikoff.learning.planes import Planes, aligned
@@ -88,7 +89,8 @@ class Screen:
         size = np.linalg.norm(reference)
         if not 1e-100 < size < 1e100 or not self.lengths.max() < 1e100:  # squares must be safe
             return self._sleep()
-        scores = Planes.of(reference[None, :d], reference[d : d + 1]).apply(X, True, 1)[1][:, 0]
+        plane = Planes.of(reference[None, :d], reference[d : d + 1])
+        scores = apply_planes(plane, X, True, 1)[1][:, 0]
         room = (scores * (2 * task.labels - 1) - self.loop.rule.margin) / self.lengths
         self.largest_radius = np.quantile(room[:: len(room) // 4096 + 1], _LARGEST_SHARE)
         self.reference = reference

@@ -5,9 +5,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from novikoff.engine.dense_rows import TILE
 from novikoff.engine.jit import for_arguments_like
 from novikoff.engine.loop import NO_CAP, NO_ROW, run_passes
-from novikoff.engine.rows import TILE
 from novikoff.engine.single import best_of, copy_if_below, side_of
 from novikoff.learning.loop import NO_SHUFFLE, WHOLE_PASS, Loop
 from novikoff.learning.planes import Planes

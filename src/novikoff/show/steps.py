@@ -7,6 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from novikoff.learning import Learner
+from novikoff.learning.applying import apply_planes
 from novikoff.learning.matrix import Matrix
 from novikoff.learning.replay import Replay
 
@@ -95,7 +96,7 @@ class Steps(Sequence[Step]):
             return self._latest[1]
         replay = self._seek(number)
         if self._kernel.name == "linear":
-            return replay.planes.apply(X, True, None, exact=True)[1][:, 0]
+            return apply_planes(replay.planes, X, True, None, exact=True)[1][:, 0]
         ids = np.flatnonzero(replay.alpha)
         coef = (replay.alpha * self._y)[None, ids]
         return self._kernel.scores(X, replay.X[ids], ids, coef)[0] + replay.planes.b[0]

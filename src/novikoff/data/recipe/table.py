@@ -109,7 +109,7 @@ class TableRecipe(Recipe):
             return self.numbers.encode(table, dtype)
         parts = [part.encode(table, note) for part in self.sparse_parts]
         if self.numbers.columns:
-            parts.insert(0, scipy.sparse.csr_matrix(self.numbers.encode(table, np.float64)))
+            parts.insert(0, _as_sparse(self.numbers.encode(table, np.float64)))
         return scipy.sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
 
     def scaling(self) -> tuple[Floats, Floats]:
@@ -127,6 +127,15 @@ class TableRecipe(Recipe):
             "text column": len(self.words),
         }
         return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _as_sparse(X: np.ndarray) -> Matrix:
+    """For a table of few zeros, SciPy's own conversion takes ten times as long."""
+    n, d = X.shape
+    columns = np.tile(np.arange(d, dtype=np.int32), n)
+    matrix = scipy.sparse.csr_matrix((X.ravel(), columns, d * np.arange(n + 1)), X.shape)
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _chosen_kind(table: Table, name: str, given: str, note: Note) -> Kind:

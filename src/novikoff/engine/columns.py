@@ -1,0 +1,22 @@
+"""Scores for a table that is stored column by column, as a data frame is."""
+
+from numpy import ndarray
+
+from novikoff.engine.jit import compiled
+
+_ROWS_AT_ONCE = 2048  # their sums stay in the processor's nearest cache
+
+
+@compiled
+def score_columns(columns: ndarray, start: int, w: ndarray, b: float, scores: ndarray) -> None:
+    """One plane's scores from row `start` on. Vectors run across rows, so the sums are exact."""
+    for top in range(0, len(scores), _ROWS_AT_ONCE):
+        sums = scores[top : top + _ROWS_AT_ONCE]
+        for i in range(len(sums)):
+            sums[i] = 0.0
+        for j in range(len(columns)):
+            column, weight = columns[j, start + top :], w[j]
+            for i in range(len(sums)):
+                sums[i] += weight * column[i]
+        for i in range(len(sums)):
+            sums[i] += b
