@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron, trace
-from novikoff.learning import planes
+from novikoff.learning import applying
 from novikoff.threads import in_parallel
 from tests.samples import TEXTBOOK, noisy, plane
 
@@ -72,6 +72,6 @@ def test_a_huge_n_jobs_does_not_give_each_row_a_thread(monkeypatch):
         assert 1 < len(items) < 50
         return in_parallel(job, items, threads)
 
-    monkeypatch.setattr(planes, "in_parallel", counted)
+    monkeypatch.setattr(applying, "in_parallel", counted)
     X, y = (np.concatenate([part] * 100_000) for part in TEXTBOOK)
     assert Perceptron(n_jobs=10**6).fit(*TEXTBOOK).score(X, y) == 1
