@@ -11,6 +11,7 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import inlined, with_compiled_methods
+from novikoff.engine.vectors import highest_except
 
 
 @with_compiled_methods()
@@ -42,13 +43,12 @@ class Joint(NamedTuple):
     first_class: int
 
     def find_wrong(self, scores: Any, label: int, wrong: ndarray) -> tuple[int, float]:
-        own, scores[label] = scores[label], -math.inf
-        rival, rival_lead = best_plane(scores)
-        lead, scores[label] = own - scores[rival], own
+        best, rival = highest_except(scores, label, label)
+        lead = scores[label] - best
         if lead > self.margin:
             return 0, lead - self.margin
         wrong[0], wrong[1] = label, rival
-        return 2, _least(self.margin - lead, rival_lead)
+        return 2, _least(self.margin - lead, best - highest_except(scores, label, rival)[0])
 
     def updates_for(self, wrong_planes: int) -> int:
         return wrong_planes // 2
@@ -58,12 +58,18 @@ class Joint(NamedTuple):
 class Prediction(NamedTuple):
     """Not for training: answers with the predicted class in place of a number of planes."""
 
-    threshold: float = 0.0
+    threshold: float = 0.0  # always; Numba takes no tuple without a field
 
     def find_wrong(self, scores: Any, label: int, wrong: Any) -> tuple[int, float]:
         if len(scores) == 1:
             return int(scores[0] > self.threshold), abs(scores[0] - self.threshold)
-        return best_plane(scores)
+        winner, best, second = 0, -math.inf, -math.inf
+        for plane in range(len(scores)):
+            score = scores[plane]
+            second = _most(second, _least(best, score))
+            winner = plane if score > best else winner  # the first, in a tie
+            best = _most(best, score)
+        return winner, best - second
 
 
 Rule = OneVsRest | Joint
@@ -73,18 +79,6 @@ Rule = OneVsRest | Joint
 def side(rule: Rule, plane: int, label: int) -> float:
     """The y of the textbook: +1 if the row belongs on the plane's positive side, else -1."""
     return 1.0 if label == rule.first_class + plane else -1.0
-
-
-@inlined
-def best_plane(scores: Any) -> tuple[int, float]:
-    """The plane with the highest score (the first, in a tie), and its lead over the next."""
-    winner, best, second = 0, -math.inf, -math.inf
-    for plane in range(len(scores)):
-        score = scores[plane]
-        second = _most(second, _least(best, score))
-        winner = plane if score > best else winner
-        best = _most(best, score)
-    return winner, best - second
 
 
 # One instruction each, where `min` and `max` take several to deal with NaN. A score that is NaN

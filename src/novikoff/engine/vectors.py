@@ -4,6 +4,7 @@ Left to itself, the compiler finishes each row one value at a time, which on nar
 of the work. These take the end of a row in one masked step, and read any stored type as float64.
 """
 
+import math
 from typing import Any
 
 from llvmlite import ir
@@ -78,6 +79,40 @@ def add_scaled(_: Any, target: Any, factor: Any, source: Any) -> Any:
         out.along(x.nitems, 2, step)
 
     return types.void(target, types.float64, source), emit
+
+
+@vector_operation
+def highest_except(_: Any, values: Any, one: Any, other: Any) -> Any:
+    """The highest value but for those at two places, and the first place that has it."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        out = Emitter(context, builder)
+        array, number = out.array(values, arguments[0]), arguments[1].type
+        lanes = ir.Constant(ir.VectorType(number, out.width), list(range(out.width)))
+        lowest = out.vector([-math.inf] * out.width)
+        best, places = (cgutils.alloca_once_value(builder, first) for first in (lowest, lanes))
+        with out.loop(number(0), array.nitems, number(out.width)) as offset:
+            at, usable = (
+                builder.add(out.repeat(offset), lanes),
+                out.lanes_before(array.nitems, offset),
+            )
+            some = out.load(array, offset, usable)
+            for place in arguments[1:]:
+                usable = builder.and_(usable, builder.icmp_signed("!=", at, out.repeat(place)))
+            some = builder.select(usable, some, lowest)
+            higher = builder.fcmp_ordered(">", some, builder.load(best))
+            builder.store(builder.select(higher, some, builder.load(best)), best)
+            builder.store(builder.select(higher, at, builder.load(places)), places)
+        top = out.call(
+            f"llvm.vector.reduce.fmax.v{out.width}f64", ir.DoubleType(), builder.load(best)
+        )
+        top.fastmath.add("nnan")
+        tied = builder.fcmp_ordered("==", builder.load(best), out.repeat(top))
+        firsts = builder.select(tied, builder.load(places), out.repeat(array.nitems))
+        first = out.call(f"llvm.vector.reduce.smin.v{out.width}i64", number, firsts)
+        return context.make_tuple(builder, signature.return_type, [top, first])
+
+    return types.Tuple([types.float64, types.int64])(values, types.int64, types.int64), emit
 
 
 @vector_operation
