@@ -138,7 +138,8 @@ def _descend(rows: Rows, frame: Frame, budget: Budget, start: Lead) -> Iterator[
     if len(start.rows):
         weights[start.rows] = start.weights
         weights *= weights.sum() / np.square(frame.mix(rows, weights)).sum()
-    for steps in MAX_DESCENT_STEPS:
+    # On badly scaled columns descent crawls. Where the exact method can take over, it soon does.
+    for steps in MAX_DESCENT_STEPS[: None if is_large(rows, MAX_BASIS_WORK) else 2]:
         options = {"maxiter": steps, "ftol": 0, "gtol": 1e-5}
         result = minimize(objective, weights, jac=True, bounds=Bounds(0), options=options)
         weights, lowest = result.x, result.jac.min() + 1
