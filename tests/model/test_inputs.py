@@ -149,3 +149,10 @@ def test_a_slip_in_a_label_does_not_become_a_class(fruit, write):
     with pytest.raises(DataError, match=r"line 2: the label 'lemon\.' looks like a slip"):
         novikoff.train(path)
     assert len(novikoff.train(path, categorical="fruit").classes) == 4
+
+
+def test_labels_like_version_numbers_are_not_merged_unasked(write):
+    rows = "x,version\n1,1.0\n2,1.00\n3,1.1\n4,1.2\n"
+    assert novikoff.train(write(rows)).classes.tolist() == [1.0, 1.1, 1.2]
+    with pytest.raises(DataError, match=r"line 6: the labels '1\.10' and '1\.1' are the same"):
+        novikoff.train(write(rows + "5,1.10\n"))

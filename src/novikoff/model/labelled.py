@@ -12,7 +12,7 @@ from novikoff.data.recipe import kinds
 from novikoff.data.recipe.base import Note, Recipe, counted, listed, no_note
 from novikoff.data.recipe.choices import ColumnName, Columns, find_column
 from novikoff.data.recipe.indexed import IndexedRecipe
-from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes, look_alikes
+from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes, like_versions, look_alikes
 from novikoff.data.recipe.spelling import distinct, folded
 from novikoff.data.recipe.table import TableRecipe
 from novikoff.data.sources import Expected, Reading, Source, open_source
@@ -99,6 +99,11 @@ def find_labels(
 ) -> Labels:
     """The classes, from the rows that each label has. An error suggests columns of the sample."""
     _check_label(source, sample, label, counts, insisted)
+    if pair := like_versions(counts):
+        raise DataError(
+            f"{first_place(pair[0])}: the labels {pair[0]!r} and {pair[1]!r} are the same number. "
+            f"Spell them alike if they are one class, or else as words, such as 'v{pair[0]}'."
+        )
     labels = Labels.learn(counts)
     if len(labels) < 2:
         have = f"only the class {listed(labels.names)}" if len(labels) else "no labels"

@@ -17,6 +17,7 @@ from novikoff.limits import MAX_CLASSES
 
 MISSING, UNKNOWN = -1, -2  # in place of a class number
 _FEW_CLASSES = 20
+_SECTION = re.compile(r"\d+\.[1-9]\d*")
 _WRAPPING = re.compile(r"""^(["'])(.+)\1$|(?<=\w)[.,;]$""")
 
 
@@ -78,6 +79,15 @@ def look_alikes(texts: Iterable[str], names: list[str]) -> list[tuple[str, str]]
     return [
         (text, known[key]) for text, key in bare.items() if key != key_of(text) and key in known
     ]
+
+
+def like_versions(texts: Iterable[str]) -> tuple[str, str] | None:
+    """Two texts such as 1.1 and 1.10, which may be one number or two sections."""
+    seen: dict[str, str] = {}
+    for text in filter(_SECTION.fullmatch, texts):
+        if (other := seen.setdefault(text.rstrip("0"), text)) != text:
+            return text, other
+    return None
 
 
 def _are_numbers(texts: list[str]) -> bool:
