@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from river import linear_model as river
-from scipy.sparse import issparse
 from sklearn import linear_model
 
 from benchmarks import data, peers
@@ -17,14 +17,20 @@ CALLS = 2000
 
 def races() -> Iterator[Race]:
     yield from _single_rows(*data.dense(CALLS, 50))
-    for X, y in (data.dense(10**6, 20), data.dense(10**6, 50, 10), data.csr(10**6, 50_000)):
-        ours = Perceptron(max_iter=1, keep="last", multiclass="ovr").fit(X, y)
-        peer = linear_model.Perceptron().partial_fit(X[:100], y[:100], classes=ours.classes_)
-        peer.coef_, peer.intercept_ = ours.coef_.copy(), ours.intercept_.copy()
-        work = f"predict, {'CSR ' * issparse(X)}{data.shape(X)}"
-        others = {"scikit-learn": partial(peer.predict, X)}
-        work += f", {len(ours.classes_)} classes"
-        yield Race(work, partial(ours.predict, X), others, _same_predictions, floor=1, goal=2)
+    yield _many_rows("", *data.dense(10**6, 20))
+    yield _many_rows("", *data.dense(10**6, 50, 10))
+    yield _many_rows("CSR ", *data.csr(10**6, 50_000))
+    X, y = data.dense(10**6, 20)
+    yield _many_rows("a data frame of ", pd.DataFrame(X), y)
+
+
+def _many_rows(kind: str, X, y) -> Race:
+    ours = Perceptron(max_iter=1, keep="last", multiclass="ovr").fit(X, y)
+    peer = linear_model.Perceptron().partial_fit(X[:100], y[:100], classes=ours.classes_)
+    peer.coef_, peer.intercept_ = ours.coef_.copy(), ours.intercept_.copy()
+    work = f"predict, {kind}{data.shape(X)}, {len(ours.classes_)} classes"
+    others = {"scikit-learn": partial(peer.predict, X)}
+    return Race(work, partial(ours.predict, X), others, _same_predictions, floor=1, goal=2)
 
 
 def _single_rows(X, y) -> Iterator[Race]:

@@ -21,9 +21,14 @@ def races() -> Iterator[Race]:
     yield fit_race("1,000 classes, 20,000 x 64", X, y, "shuffle", passes=3, multiclass="ovr")
     X, y = data.csr(200_000, 1_000_000)
     yield fit_race("CSR 200,000 x 1,000,000", X, y, "shuffle", passes=3)
-    X, y = data.csr(20_000, 1_000_000, 20)
-    work = "20 classes, CSR 20,000 x 1,000,000"
-    yield fit_race(work, X, y, "shuffle", passes=3, multiclass="ovr")
+    for classes in (3, 20):
+        X, y = data.csr(20_000, 1_000_000, classes)
+        work = f"{classes} classes, CSR {data.shape(X)}"
+        yield fit_race(work, X, y, "shuffle", passes=3, multiclass="ovr")
+    X, y = data.dense(100_000, 20, noise=0)
+    yield fit_race(
+        f"3,000 shuffled passes, separable {data.shape(X)}", X, y, "shuffle", passes=3000
+    )
 
     X, y = data.dense(200_000, 50)
     words = np.array(["negative", "positive"])[y]

@@ -1,3 +1,4 @@
+import csv
 import os
 import random
 import re
@@ -7,17 +8,19 @@ import pytest
 
 from novikoff.data import pieces
 from novikoff.data.blocks import joined
+from novikoff.data.formats.delimited import Delimited
 from novikoff.data.formats.plain import read_plain
+from novikoff.data.formats.records import Dialect
 from novikoff.data.sources import Reading, open_source
 from novikoff.errors import DataError
 
-TABLE = b"1.5,ab,-2e3\r\n,cd,0.12345678901234567\n+7,ab,.5\n3,,4"
+TABLE = b'1.5,ab,"-2e3"\r\n,"c,d",0.12345678901234567\n+7,"ab",.5\n"",,4'
 NUMBER = re.compile(r"([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?")
 ROUNDS = int(os.environ.get("NOVIKOFF_FUZZ_ROUNDS", "3000"))
 
 
 def by_hand(text):
-    rows = [line.removesuffix("\r").split(",") for line in text.removesuffix("\n").split("\n")]
+    rows = list(csv.reader(text.removesuffix("\n").split("\n"), strict=True))
     assert all(NUMBER.fullmatch(a) and NUMBER.fullmatch(c) for a, _, c in rows)
     assert not any('"' in word or "\r" in word for _, word, _ in rows)
     return [[float(a or "nan"), word, float(c or "nan")] for a, word, c in rows]
@@ -31,7 +34,7 @@ def test_what_it_reads_is_right_and_the_rest_is_declined(monkeypatch):
         for _ in range(rng.randint(0, 2)):
             at = rng.randrange(len(text))
             text[at : at + rng.randint(0, 2)] = bytes([rng.choice(b'019,\n\r".e-x ')])
-        if columns := read_plain(b"title\n" + text, 6, ",", 3, {0, 2}):
+        if columns := read_plain(b"title\n" + text, 6, Dialect(","), 3, {0, 2}):
             np.testing.assert_equal(
                 list(map(list, zip(*columns, strict=True))), by_hand(text.decode())
             )
@@ -39,8 +42,22 @@ def test_what_it_reads_is_right_and_the_rest_is_declined(monkeypatch):
     assert ROUNDS / 3 < read < ROUNDS
 
 
+def test_quotes_that_enclose_nothing_in_this_dialect_are_declined():
+    assert read_plain(b'1,"a"\n', 0, Dialect(",", quoted=False), 2, {0}) is None
+
+
+def test_a_table_as_r_writes_it_is_plain(tmp_path, monkeypatch):
+    monkeypatch.delattr(Delimited, "_query")
+    rows = "".join(f'"{i + 1}",{i}.5,"w, {i % 3}"\n' for i in range(20_000))
+    (tmp_path / "r.csv").write_text(f'"","x","kind"\n{rows}')
+    with open_source(tmp_path / "r.csv", Reading()) as source:
+        table = source.read()
+    assert table.names == ["x", "kind"]
+    assert (table["x"][-1], table["kind"][-1]) == (19_999.5, "w, 1")
+
+
 def test_many_different_words_are_declined():
-    assert read_plain(b"".join(b"1,w%d\n" % i for i in range(500)), 0, ",", 2, {0}) is None
+    assert read_plain(b"".join(b"1,w%d\n" % i for i in range(500)), 0, Dialect(","), 2, {0}) is None
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

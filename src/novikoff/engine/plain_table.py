@@ -1,4 +1,4 @@
-"""The loop that reads plain delimited text: numbers and a few different words, with no quotes."""
+"""The loop that reads plain delimited text: numbers and a few different words, a row a line."""
 
 import numpy as np
 from numpy import ndarray
@@ -12,16 +12,26 @@ NOT_PLAIN = -1
 
 @compiled
 def parse_plain(
-    text: Text, delimiter: int, is_number: ndarray, cells: ndarray, row: int, words: ndarray
+    text: Text,
+    delimiter: int,
+    quoted: bool,
+    is_number: ndarray,
+    cells: ndarray,
+    row: int,
+    words: ndarray,
 ) -> int:
     """Fill `cells[column, row]` from this row on, one row for each line of `text`.
 
-    A column that is not of numbers gets the place of each cell in `words`, whose lines are
-    (start, stop) in `text`. Returns the number of words, or NOT_PLAIN at anything unusual.
+    If `quoted`, a cell may stand in double quotes. A column that is not of numbers gets the place
+    of each cell in `words`, whose lines are (start, stop) in `text`. Returns the number of words,
+    or NOT_PLAIN at anything unusual.
     """
     at, known, last = 0, 0, len(is_number) - 1
     while at < len(text):
         for column in range(last + 1):
+            enclosed = False
+            if byte(text, at) == QUOTE and quoted:
+                enclosed, at = True, at + 1
             if is_number[column]:
                 value, end = read_decimal(text, at)
                 if end < 0:
@@ -29,12 +39,16 @@ def parse_plain(
                 elif np.isnan(value):
                     return NOT_PLAIN
             else:
-                end = _word_end(text, at, delimiter)
+                end = _word_end(text, at, QUOTE if enclosed else delimiter)
                 place = _find_word(text, at, end, words, known)
                 if place == len(words):
                     return NOT_PLAIN
                 words[place, 0], words[place, 1] = at, end
                 value, known = float(place), max(known, place + 1)
+            if enclosed:
+                if byte(text, end) != QUOTE:
+                    return NOT_PLAIN
+                end += 1
             end += column == last and byte(text, end) == RETURN
             if byte(text, end) != (LINE_FEED if column == last else delimiter):
                 return NOT_PLAIN

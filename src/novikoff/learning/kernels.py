@@ -12,13 +12,15 @@ from novikoff.engine.kernels import raise_to_degree
 from novikoff.errors import DataError
 from novikoff.learning.matrix import Matrix, dense, is_sparse
 from novikoff.learning.options import Options
-from novikoff.learning.products import products, threads_for
-from novikoff.threads import in_parallel
+from novikoff.learning.products import products, skips_zeros
+from novikoff.threads import in_parallel, thread_count
 
 _TILE_SIDE = 1024  # long enough for matrix products to run at full speed
 _TILE_VALUES = 2**22  # of the rows themselves, once they are float64
 _LONGEST_PRODUCT = 10**10  # multiplications
-_BUILT_IN, _FEW_PLANES = ("linear", "poly", "rbf"), 32
+_BUILT_IN = ("linear", "poly", "rbf")
+_FEW_PLANES = 32  # for which separate dot products are about as quick as a matrix product
+_SHARE_ROWS = 256  # of a tile, for one thread
 _DENSE_ENOUGH = 0.03  # from this share of non-zeros, a dense product is the faster
 
 
@@ -70,13 +72,16 @@ class Kernel:
     def scores(self, A: Matrix, B: Matrix, ids: np.ndarray, coef: np.ndarray) -> np.ndarray:
         """`coef @ K(B, A)`: a line for each plane, and a column for each row of A."""
         scores, side = np.zeros((len(coef), A.shape[0])), self.side(A)
+        if not (len(ids) and A.shape[0]):
+            return scores
         # Few rows on one side leave room for more on the other.
         height = side * max(1, side // max(1, len(ids), A.shape[1]))
-        threads = threads_for(A[:height], B, self.n_jobs) if self.name in _BUILT_IN else 0
-        # OpenBLAS's threads spin after a product, and would take the cores from ours.
-        by_dots = threads and len(coef) <= _FEW_PLANES
-        kernel, threads = (replace(self, n_jobs=1), threads) if by_dots else (self, 1)
-        height = -(-min(height, A.shape[0]) // threads)
+        # After a product, OpenBLAS's threads spin and would take the cores from ours. So where
+        # zeros are skipped, it is not called. The shares do not depend on the number of threads.
+        ours = self.name in _BUILT_IN and len(coef) <= _FEW_PLANES and skips_zeros(A[:height], B)
+        shares = max(1, min(height, A.shape[0]) // _SHARE_ROWS) if ours else 1
+        height = -(-min(height, A.shape[0]) // shares)
+        kernel = replace(self, n_jobs=1) if shares > 1 else self
 
         @np.errstate(over="ignore", invalid="ignore")
         def fill(top: int) -> None:
@@ -84,10 +89,10 @@ class Kernel:
             for left in range(0, len(ids), side):
                 part = slice(left, left + side)
                 table, weights = kernel.table(rows, B[part], ids[part]), coef[:, part]
-                more = np.vecdot(table[:, None], weights).T if by_dots else weights @ table.T
+                more = np.vecdot(table[:, None], weights).T if ours else weights @ table.T
                 scores[:, top : top + height] += more
 
-        in_parallel(fill, range(0, A.shape[0] if len(ids) else 0, max(1, height)), threads)
+        in_parallel(fill, range(0, A.shape[0], height), min(shares, thread_count(self.n_jobs)))
         return scores
 
     def _rbf(self, A: Matrix, B: Matrix) -> np.ndarray:

@@ -14,21 +14,20 @@ _COLUMNS = range(64, 4096)
 _SHARE = 128  # the fewest rows that are worth turning the other side over for
 
 
-def threads_for(A: Matrix, B: Matrix, n_jobs: int | None) -> int:
-    """How many threads should work out A @ B.T by skipping A's zeros; 0 if that does not pay."""
+def skips_zeros(A: Matrix, B: Matrix) -> bool:
+    """Whether skipping A's zeros would pay in A @ B.T."""
     n, d = A.shape
-    if n < _SHARE or B.shape[0] < PANEL or d not in _COLUMNS:
-        return 0
-    pays = np.mean(dense(A[:: n // 16]) != 0) < _MOST_FILLED
-    return min(thread_count(n_jobs), n // _SHARE) if pays else 0
+    large = n >= _SHARE and B.shape[0] >= PANEL and d in _COLUMNS
+    return large and bool(np.mean(dense(A[:: n // 16]) != 0) < _MOST_FILLED)
 
 
 def products(A: Matrix, B: Matrix, n_jobs: int | None) -> np.ndarray:
     """A @ B.T, for float64 rows."""
-    if is_sparse(A) or is_sparse(B) or not (threads := threads_for(A, B, n_jobs)):
+    if is_sparse(A) or is_sparse(B) or not skips_zeros(A, B):
         return np.ascontiguousarray(dense(A @ B.T))
     A, B = (read_only(np.ascontiguousarray(X)) for X in (A, B))
     (n, d), table = A.shape, np.empty((len(A), len(B)))
+    threads = min(thread_count(n_jobs), n // _SHARE)
     size = min(-(-n // threads), 8 * _SHARE)
 
     def fill(top: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.engine.drift import largest_drift
+from novikoff.engine.screen import largest_drift, near_visits
 from novikoff.learning.applying import apply_planes
 from novikoff.learning.loop import Loop
 from novikoff.learning.matrix import read_only
@@ -49,8 +49,9 @@ class Screen:
         """Try up to so many passes in this order. Returns the mistakes of those that stand."""
         loop, tally = self.loop, self.loop.tally
         if order is not self.order:
-            self.order, self.times = order, np.flatnonzero(np.take(self.near, order))
-            self.visited, self.times = order[self.times], self.times.astype(np.uint32)
+            rows, times = np.empty_like(order), np.empty_like(order)
+            count = near_visits(order, self.near, rows, times)
+            self.order, self.visited, self.times = order, rows[:count], times[:count]
         count = min(most, 1 + self.age // 2, loop.visits_per_call // max(1, len(self.times)))
         if not count or not len(self.times):
             self._sleep()
@@ -100,7 +101,7 @@ class Screen:
         return None
 
     def _vector(self) -> np.ndarray:
-        return aligned(np.c_[self.planes.coef, self.planes.b])[0]
+        return aligned(np.append(self.planes.coef, self.planes.b)[None])[0]
 
     def _note_rows(self, log: np.ndarray) -> None:
         self.log = log[:, 0].copy()

@@ -10,11 +10,11 @@ from novikoff.engine.rows import Weights
 from novikoff.engine.stepwise import Pocket, consider
 from novikoff.learning.loop import Loop
 from novikoff.learning.planes import aligned_zeros
-from novikoff.learning.workers import SLICE_WORK
 
 FEWEST_VALUES = 2**18  # fewer are read from the processor's cache, which is as quick
 _MOST_WAITING = 128
-_BLOCK_ROWS = 1024
+_LONGEST_SIFT = 4 * 10**9  # multiplications
+_BLOCK_ROWS, _BLOCK_VALUES = 1024, 2**20
 
 
 class Sieve:
@@ -22,7 +22,7 @@ class Sieve:
 
     def __init__(self, loop: Loop, X: np.ndarray) -> None:
         self.loop, self.X = loop, X
-        count = min(_MOST_WAITING, len(X), 1 + 40 * SLICE_WORK // X.size)
+        count = min(_MOST_WAITING, 2 + len(X) // 16, 1 + _LONGEST_SIFT // X.size)
         self.waiting = Weights(aligned_zeros(count, loop.weights.w.size), np.zeros(count))
         with np.errstate(all="ignore"):
             self.radius = np.sqrt(np.einsum("ij,ij->i", X, X, dtype=np.float64).max() + 1)
@@ -41,8 +41,9 @@ class Sieve:
         sizes = np.sqrt(np.vecdot(w, w) + b * b + 1e-300)
         bar = margin - 8 * (d + 4) * 2.0**-52 * (self.radius * sizes + margin)
         totals, planes = np.zeros(len(b)), w[:, :d]
-        for top in range(0, n, _BLOCK_ROWS):
-            block = slice(top, top + _BLOCK_ROWS)
+        size = min(_BLOCK_ROWS, 1 + _BLOCK_VALUES // d)
+        for top in range(0, n, size):
+            block = slice(top, top + size)
             products, positive = planes @ self.X[block].T, task.labels[block] == 1
             wrong = (products < (bar - b)[:, None]) & positive
             wrong |= (products > (-bar - b)[:, None]) & ~positive

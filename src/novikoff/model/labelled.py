@@ -12,7 +12,13 @@ from novikoff.data.recipe import kinds
 from novikoff.data.recipe.base import Note, Recipe, counted, listed, no_note
 from novikoff.data.recipe.choices import ColumnName, Columns, find_column
 from novikoff.data.recipe.indexed import IndexedRecipe
-from novikoff.data.recipe.labels import MISSING, Labels, could_be_classes, like_versions, look_alikes
+from novikoff.data.recipe.labels import (
+    MISSING,
+    Labels,
+    could_be_classes,
+    like_versions,
+    look_alikes,
+)
 from novikoff.data.recipe.spelling import distinct, folded
 from novikoff.data.recipe.table import TableRecipe
 from novikoff.data.sources import Expected, Reading, Source, open_source

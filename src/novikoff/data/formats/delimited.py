@@ -134,8 +134,8 @@ class Delimited(Grid):
 
         if self.decimal != ".":
             return None
-        width, numeric = self._layout.width, self._numeric(text)
-        return read_plain(lines, start, self._dialect.delimiter, width, numeric)
+        numeric = {*range(self._first), *self._numeric(text)}  # with a column that counts the rows
+        return read_plain(lines, start, self._dialect, self._layout.width, numeric)
 
     def _query(self, path: Path, skip: int, text: Collection[str]) -> list[Column] | None:
         import duckdb

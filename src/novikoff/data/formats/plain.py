@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from novikoff.data.formats.records import Dialect
 from novikoff.data.pieces import cut
 from novikoff.data.table import Column
 from novikoff.engine.libsvm import count_marks
@@ -16,13 +17,14 @@ from novikoff.limits import MAX_LINE_BYTES
 from novikoff.threads import in_parallel, thread_count
 
 _MOST_WORDS = 128  # in one piece of the text; they are searched one by one
-_NOT_DELIMITERS = "0123456789+-.eE"
+_NOT_DELIMITERS = '0123456789+-.eE"'
 
 
 def read_plain(
-    text: bytes | mmap.mmap, start: int, delimiter: str, width: int, numeric: Collection[int]
+    text: bytes | mmap.mmap, start: int, dialect: Dialect, width: int, numeric: Collection[int]
 ) -> list[Column] | None:
     """The columns of the lines from `start`, with words as written; None if they are not plain."""
+    delimiter, quoted = dialect.delimiter, dialect.quoted
     if len(delimiter.encode()) != 1 or delimiter in _NOT_DELIMITERS:
         return None
     pieces = cut(text, start)
@@ -35,7 +37,7 @@ def read_plain(
 
     def parse(number: int) -> bool:
         piece, spans = pieces[number], np.empty((_MOST_WORDS, 2), np.int64)
-        count = parse_plain(piece, ord(delimiter), is_number, cells, edges[number], spans)
+        count = parse_plain(piece, ord(delimiter), quoted, is_number, cells, edges[number], spans)
         if count == NOT_PLAIN:
             return False
         found = np.array([piece[a:b].tobytes().decode() for a, b in spans[:count]], object)

@@ -1,12 +1,25 @@
-"""How far a run of corrections took the weights from a line. `learning/screen.py` says why."""
+"""The loops of `learning/screen.py`, which says what they are for."""
 
 import math
 
+import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled
 from novikoff.engine.loop import Task, row_weight
 from novikoff.engine.vectors import add_scaled, dots
+
+
+@compiled
+def near_visits(order: ndarray, near: ndarray, rows: ndarray, times: ndarray) -> int:
+    """Fill in the rows of `order` that are near, and their places in it. Returns their number."""
+    count = np.uint64(0)
+    for position in range(len(order)):
+        times[count] = position  # kept only if near; a branch would be slower
+        count += np.uint64(near[order[position]])
+    for k in range(count):
+        rows[k] = order[times[k]]
+    return int(count)
 
 
 @compiled
