@@ -12,12 +12,13 @@ def mostly_zeros(n, d, seed):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 3])
-@pytest.mark.parametrize(("n", "m", "d"), [(128, 32, 64), (391, 77, 101), (1100, 33, 70)])
+@pytest.mark.parametrize(("n", "m", "d"), [(128, 16, 64), (391, 77, 101), (1100, 33, 70)])
 def test_skipping_zeros_changes_no_product(n, m, d, n_jobs):
     A, B = mostly_zeros(n, d, 0), np.asfortranarray(mostly_zeros(m, d, 1))
-    A[5] = 0
+    A[5], A[6] = 0, 1
     assert skips_zeros(A, B)
     np.testing.assert_array_equal(products(A, B, n_jobs), A @ B.T)
+    np.testing.assert_array_equal(products(A, A, n_jobs), A @ A.T)
 
 
 @pytest.mark.parametrize("degree", [0, 1, 2, 3, 5])

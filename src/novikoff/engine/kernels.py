@@ -35,15 +35,16 @@ def products_skipping_zeros(
 ) -> None:
     """table = A @ B.T, for an A of mostly zeros and a B of PANEL rows or more.
 
-    `panel` is room for that many of B's rows, turned over. The rest is room for A's other values,
-    their columns, and where each row's end.
+    `panel` is room for that many of B's rows, turned over. The rest is room for A's values
+    and their columns, with one to spare in each row, and for where each row's end.
     """
     count = np.uint64(0)
     for i in range(len(A)):
         for j in range(A.shape[1]):
             values[count], columns[count] = A[i, j], j  # kept only if not zero
             count += np.uint64(A[i, j] != 0)
-        ends[i] = count
+        values[count], columns[count] = 0.0, 0
+        ends[i] = count = count + (count & np.uint64(1))  # made even with a zero
     for first in range(0, len(B), PANEL):
         left = min(first, len(B) - PANEL)  # the last panel overlaps the one before
         some = B[left:]

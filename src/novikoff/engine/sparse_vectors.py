@@ -9,7 +9,7 @@ from numba.core import cgutils
 from novikoff.engine.emitter import INT32, Emitter
 from novikoff.engine.jit import vector_operation
 
-PANEL = 32  # values that `mix_lines` sums at once
+PANEL = 16  # values that `mix_lines` sums at once
 
 
 @vector_operation
@@ -48,22 +48,28 @@ def sparse_dot(_: Any, data: Any, indices: Any, w: Any, start: Any, stop: Any, a
 def mix_lines(
     _: Any, target: Any, factors: Any, lines: Any, panel: Any, start: Any, stop: Any
 ) -> Any:
-    """`target[:PANEL]` = the sum of `factors[k] * panel[lines[k]]` from start to stop."""
+    """`target[:PANEL]` = the sum of `factors[k] * panel[lines[k]]`, over an even number of k."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
         out, (first, end) = Emitter(context, builder), arguments[4:]
         result, scales, numbers, table = map(out.array, signature.args[:4], arguments[:4])
         offsets = list(map(end.type, range(0, PANEL, out.width)))
-        sums = [cgutils.alloca_once_value(builder, out.vector(None)) for _ in offsets]
-        with out.loop(first, end, end.type(1)) as entry:
-            factor = out.repeat(out.item(scales, entry))
-            line = builder.mul(builder.zext(out.item(numbers, entry), end.type), end.type(PANEL))
-            out.require(table, builder.add(line, end.type(PANEL)))
-            for total, offset in zip(sums, offsets, strict=True):
-                out.add_product(total, factor, out.load(table, builder.add(line, offset)))
+        # Two sets of sums, so that an addition need not wait for the one before.
+        sums = [
+            [cgutils.alloca_once_value(builder, out.vector(None)) for _ in offsets]
+            for _ in range(2)
+        ]
+        with out.loop(first, end, end.type(2)) as pair:
+            for entry, totals in zip((pair, builder.add(pair, end.type(1))), sums, strict=True):
+                factor, number = out.repeat(out.item(scales, entry)), out.item(numbers, entry)
+                line = builder.mul(builder.zext(number, end.type), end.type(PANEL))
+                out.require(table, builder.add(line, end.type(PANEL)))
+                for total, offset in zip(totals, offsets, strict=True):
+                    out.add_product(total, factor, out.load(table, builder.add(line, offset)))
         out.require(result, end.type(PANEL))
-        for total, offset in zip(sums, offsets, strict=True):
-            builder.store(builder.load(total), out.address(result, offset)[0], align=1)
+        for offset, *halves in zip(offsets, *sums, strict=True):
+            total = builder.fadd(*map(builder.load, halves))
+            builder.store(total, out.address(result, offset)[0], align=1)
 
     return types.void(target, factors, lines, panel, types.int64, types.int64), emit
 

@@ -25,15 +25,18 @@ def products(A: Matrix, B: Matrix, n_jobs: int | None) -> np.ndarray:
     """A @ B.T, for float64 rows."""
     if is_sparse(A) or is_sparse(B) or not skips_zeros(A, B):
         return np.ascontiguousarray(dense(A @ B.T))
+    (n, d), symmetric = A.shape, A is B
     A, B = (read_only(np.ascontiguousarray(X)) for X in (A, B))
-    (n, d), table = A.shape, np.empty((len(A), len(B)))
-    threads = min(thread_count(n_jobs), n // _SHARE)
-    size = min(-(-n // threads), 8 * _SHARE)
+    table, threads = np.empty((n, len(B))), min(thread_count(n_jobs), n // _SHARE)
+    size = max(_SHARE, n // 16) if symmetric else min(-(-n // threads), 8 * _SHARE)
 
     def fill(top: int) -> None:
-        rows = A[top : top + size]
-        room = np.empty(rows.size), np.empty(rows.size, np.uint32), np.empty(len(rows), np.int64)
-        products_skipping_zeros(rows, B, table[top : top + size], aligned_zeros(d, PANEL), *room)
+        rows, part = A[top : top + size], table[top : top + size]
+        count, others = len(rows) * (d + 1), B[: top + size] if symmetric else B
+        room = np.empty(count), np.empty(count, np.uint32), np.empty(len(rows), np.int64)
+        products_skipping_zeros(rows, others, part, aligned_zeros(d, PANEL), *room)
+        if symmetric:
+            table[:top, top : top + size] = part[:, :top].T
 
-    in_parallel(fill, range(0, n, size), threads)
+    in_parallel(fill, range(0, n, size)[::-1], threads)  # the longest first
     return table
