@@ -38,11 +38,14 @@ def races() -> Iterator[Race]:
         work = f"{classes} classes, {data.shape(X)}"
         race = fit_race(f"{work}, joint", X, y, "cyclic", 2, 5)
         race.peers = {"mlpack": partial(peers.Mlpack, X, y, PASSES)}
-        yield race
-        yield fit_race(f"{work}, one-vs-rest", X, y, "cyclic", 5, 15, multiclass="ovr")
+        apart = fit_race(f"{work}, one-vs-rest", X, y, "cyclic", 5, 15, multiclass="ovr")
+        race.memory_limit = apart.memory_limit = partial(read_each_pass, X, classes)
+        yield from (race, apart)
     X, y = data.csr(100_000, 50_000, 20)
     work = f"20 classes, CSR {data.shape(X)}, one-vs-rest"
-    yield fit_race(work, X, y, "shuffle", 3, 15, multiclass="ovr")
+    race = fit_race(work, X, y, "shuffle", 3, 15, multiclass="ovr")
+    race.memory_limit = partial(read_each_pass, X, 20)
+    yield race
 
     for n, d in [(100_000, 20), (200_000, 50)]:
         X, y = data.dense(n, d, noise=0)
@@ -57,6 +60,7 @@ def races() -> Iterator[Race]:
             partial(peers.as_accurate, X, y, within=0),
             floor=1.5,
             goal=4,
+            memory_limit=partial(read_each_pass, X),
         )
 
 
@@ -72,11 +76,11 @@ def fit_race(work, X, y, order, floor=1.0, goal=None, passes=PASSES, weights=Non
     return Race(work, partial(model.fit, X, y, weights), others, same_work, floor, goal)
 
 
-def read_each_pass(X) -> None:
+def read_each_pass(X, *planes: int) -> None:
     """X @ w once per pass. NumPy has no such product for bytes, so they pose as float32."""
     if X.dtype == np.uint8:
         X = (X.reshape(-1)[: X.size // 1024 * 1024]).view(np.float32).reshape(-1, 256)
-    w = np.ones(X.shape[1], X.dtype)
+    w = np.ones((X.shape[1], *planes), X.dtype)
     with np.errstate(all="ignore"):
         for _ in range(PASSES):
             X @ w
