@@ -2,11 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def thread_count(n_jobs: int | None = None) -> int:
@@ -64,3 +66,27 @@ def _share(
     if errors:
         raise errors[min(errors)]
     return [results[place] for place in range(len(items))]
+
+
+def read_ahead(items: Iterator[T]) -> Generator[T]:
+    """The same items. While the caller works on one, a thread makes the next."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+def map_ahead(job: Callable[[Any], T], items: Iterable[Any]) -> Generator[T]:
+    """`job` on each item in turn. While the caller works on one result, threads make two more."""
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3)).
+    # Otherwise each result would fault its pages in anew, which takes a tenth of a stream's time.
+    bytes(31 * 2**20)
+    with ThreadPoolExecutor(2) as pool:
+        coming: deque[Future[T]] = deque()
+        for item in items:
+            coming.append(pool.submit(job, item))
+            if len(coming) > 2:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()

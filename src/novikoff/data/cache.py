@@ -6,11 +6,10 @@ process ends, however it ends.
 
 import pickle
 import tempfile
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
@@ -25,16 +24,6 @@ CHUNK_BYTES = 2**18  # neighbouring rows that stay together when blocks are deal
 BLOCK_CHUNKS = 64
 
 Chunks = NDArray[np.intp]
-T = TypeVar("T")
-
-
-def read_ahead(items: Iterator[T]) -> Generator[T]:
-    """The same items. While the caller works on one, a thread makes the next."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item
 
 
 class TableCache(Blocks):

@@ -5,6 +5,8 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -21,9 +23,9 @@ from novikoff.engine.libsvm import UNREAD, count_marks, parse
 from novikoff.engine.pairs import PAIRS
 from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
-from novikoff.threads import in_parallel, thread_count
+from novikoff.threads import in_parallel, map_ahead, thread_count
 
-BATCH_BYTES = 2**24  # of a stream, in memory at once
+BATCH_BYTES = 2**24  # of a stream, for one table
 _WORD = re.compile(rb"[^ \t\r\n#]*")
 
 
@@ -74,6 +76,12 @@ class _Rows(NamedTuple):
         return _Rows(labels[rows], lines[rows], ends[rows], indices[values], numbers[values])
 
 
+class _Batch(NamedTuple):
+    texts: list[Text]
+    starts: NDArray[np.int64]  # the lines and the colons before each text, and then in all
+    line: int  # the number of the first
+
+
 class _Piece(NamedTuple):
     rows: _Rows
     lowest: int
@@ -99,26 +107,31 @@ class Libsvm(Source):
         return BATCH_BYTES  # a batch is bounded already, and splitting it would copy it
 
     def read(self, text: Collection[str] = ()) -> SparseTable:
-        table, _ = self._table(mapped(self._path), self._start, self._skip + 1, self._base)
+        threads = thread_count()
+        table = self._table(
+            _counted(mapped(self._path), self._start, self._skip + 1, threads), threads
+        )
         if not len(table):
             raise self.no_rows()
         return table
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[SparseTable]:
-        line, base, total = self._skip + 1, self._base, 0
-        for batch, start in mapped_batches(self._path, self._start, BATCH_BYTES):
-            table, line = self._table(batch, start, line, base)
-            base, total = 0 if table.index_base == 0 else base, total + len(table)
-            yield from table.split(rows)
+        # With two batches under way, no core waits for the last piece of one.
+        base, total, threads = 1, 0, -(-thread_count() // 2)
+        for table in map_ahead(partial(self._table, threads=threads), self._batches(threads)):
+            base, total = min(base, table.index_base), total + len(table)
+            yield from replace(table, index_base=base).split(rows)
         if not total:
             raise self.no_rows()
 
-    def _table(
-        self, text: mmap.mmap, start: int, line: int, base: int | None
-    ) -> tuple[SparseTable, int]:
-        """The rows from `start`, which is on `line`, and the number of the line after them."""
-        texts, threads = cut(text, start), thread_count()
-        starts = np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], axis=0)
+    def _batches(self, threads: int) -> Iterator[_Batch]:
+        line = self._skip + 1
+        for text, start in mapped_batches(self._path, self._start, BATCH_BYTES):
+            yield (batch := _counted(text, start, line, threads))
+            line += int(batch.starts[-1, 0])
+
+    def _table(self, batch: _Batch, threads: int) -> SparseTable:
+        (texts, starts, line), base = batch, self._base
         line_count, colon_count = starts[-1]
         room = _Rows(
             *(np.empty(line_count, kind) for kind in (np.float64, np.int64, np.int64)),
@@ -144,7 +157,7 @@ class Libsvm(Source):
             where = place(_row_of(X, np.argmin(X.indices)))
             raise DataError(f"{where} has index 0, but the index base is 1. Give --index-base 0.")
         base = int(not has_zero) if base is None else base
-        return SparseTable(X, rows.labels, base, place), line + int(line_count)
+        return SparseTable(X, rows.labels, base, place)
 
     def _parse(self, text: Text, room: _Rows, line: int) -> _Piece:
         def line_at(position: int) -> int:
@@ -169,6 +182,11 @@ class Libsvm(Source):
                     "large for a 64-bit number. Scale it down."
                 )
         return _Piece(rows, rows.indices.min(initial=1), rows.indices.max(initial=0), rising)
+
+
+def _counted(text: mmap.mmap, start: int, line: int, threads: int) -> _Batch:
+    texts = cut(text, start)
+    return _Batch(texts, np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], 0), line)
 
 
 def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:

@@ -29,7 +29,7 @@ _ROOM = _STRETCH + 40  # not a power of two, with which the fields would contend
 _LOWEST_BYTE = uint64(0xFF)
 
 PAIRS = np.dtype(
-    [(name, np.int64, _ROOM) for name in ("colons", "starts", "stops", "indices")]
+    [(name, np.int64, _ROOM) for name in ("colons", "starts", "stops", "indices", "counts")]
     + [(name, np.float64, _ROOM) for name in ("values", "tails", "units")]
     + [(name, uint64, _ROOM) for name in ("before", "first", "second", "third")]  # the words
 )
@@ -44,8 +44,6 @@ def read_pairs(text: Text, start: int, pairs: Any) -> None:
         prefetch(text, colon + _STRETCH, colon + _STRETCH, 1)
         pairs.before[k] = eight_bytes(text, colon - 8)
         pairs.first[k] = eight_bytes(text, colon + 1)
-        pairs.second[k] = eight_bytes(text, colon + 9)
-        pairs.third[k] = eight_bytes(text, colon + 17)
     # Short loops, because the processor can overlap only so many steps that wait on each other.
     for k in range(count):
         pairs.indices[k], width = _last_digits(pairs.before[k])
@@ -54,16 +52,33 @@ def read_pairs(text: Text, start: int, pairs: Any) -> None:
         pairs.first[k], pairs.units[k], has_point, usual = _without_marks(pairs.first[k])
         pairs.starts[k] = pairs.starts[k] if usual else UNUSUAL
         pairs.stops[k] = pairs.colons[k] + has_point
+    any_long = False
     for k in range(count):
-        high, some = _first_digits(pairs.first[k])
-        middle, more = _first_digits(pairs.second[k] if some == 8 else uint64(0))
-        low, last = _first_digits(pairs.third[k] if more == 8 else uint64(0))
-        pairs.values[k], pairs.tails[k] = high * 1e8 + middle, low
-        pairs.stops[k] += some + more + last
+        pairs.values[k], pairs.counts[k] = _first_digits(pairs.first[k])
+        pairs.stops[k] += pairs.counts[k]
+        any_long |= pairs.counts[k] == 8
+    if any_long:
+        _read_on(text, count, pairs)
+    else:
+        for k in range(count):
+            pairs.values[k] = pairs.values[k] * 1e8 / pairs.units[k]
+    pairs.colons[count], pairs.starts[count] = start + _STRETCH, PAST_THE_LAST
+
+
+@inlined
+def _read_on(text: Text, count: int, pairs: Any) -> None:
+    """Finish the values, with up to 16 more digits each."""
+    for k in range(count):
+        pairs.second[k] = eight_bytes(text, pairs.colons[k] + 9)
+        pairs.third[k] = eight_bytes(text, pairs.colons[k] + 17)
+    for k in range(count):
+        middle, some = _first_digits(pairs.second[k] if pairs.counts[k] == 8 else uint64(0))
+        pairs.tails[k], more = _first_digits(pairs.third[k] if some == 8 else uint64(0))
+        pairs.values[k] = pairs.values[k] * 1e8 + middle
+        pairs.stops[k] += some + more
     for k in range(count):
         pairs.values[k], sure = _quotient(pairs.values[k], pairs.tails[k], pairs.units[k])
         pairs.starts[k] = pairs.starts[k] if sure else UNUSUAL
-    pairs.colons[count], pairs.starts[count] = start + _STRETCH, PAST_THE_LAST
 
 
 @inlined

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.data.blocks import Blocks, Job
-from novikoff.data.cache import Chunks, RowCache, TableCache, read_ahead
+from novikoff.data.cache import Chunks, RowCache, TableCache
 from novikoff.data.sources import Source
 from novikoff.data.table import Place, RowNumbers, SparseTable
 from novikoff.errors import DataError, RowError
@@ -16,6 +16,7 @@ from novikoff.learning.blocks import Position, train_on_blocks
 from novikoff.learning.mixing import Block
 from novikoff.model.store import Encoder, Store
 from novikoff.model.survey import Survey, surveyed
+from novikoff.threads import read_ahead
 
 
 class Stream(Store):
