@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from novikoff.data import cache
 from novikoff.data.packing import packed
 from novikoff.data.recipe.moments import Moments, exact_sum
+from novikoff.data.table import RowNumbers, Table
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
 decimals = st.builds(
@@ -58,3 +59,20 @@ def test_merged_moments_are_those_of_all_rows(size):
     np.testing.assert_allclose(
         [*merged.mean, *merged.spread], [values.mean() * size, values.std() * size]
     )
+
+
+def test_a_cached_table_comes_back_as_it_was():
+    whole = np.arange(-3000.0, 3000)
+    columns = {
+        "whole": whole,
+        "decimals": whole / 100,
+        "thirds": whole / 3,
+        "gaps": np.where(whole == 7, np.nan, whole),
+        "words": np.array(["a", None] * 3000, object),
+    }
+    with ExitStack() as cleanup:
+        tables = cache.TableCache(cleanup)
+        tables.append(Table(columns, RowNumbers("table", range(6000))))
+        (back,) = tables.map(lambda table: table.columns, list(columns))
+    for name, column in columns.items():
+        np.testing.assert_array_equal(back[name], column, strict=True)

@@ -16,12 +16,13 @@ import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
 from novikoff.data.blocks import Blocks, Job
-from novikoff.data.packing import PackedArray
-from novikoff.data.table import Table
+from novikoff.data.packing import PackedArray, packed
+from novikoff.data.table import Column, Table, is_text
 from novikoff.errors import DataError
 
 CHUNK_BYTES = 2**18  # neighbouring rows that stay together when blocks are dealt
 BLOCK_CHUNKS = 64
+_WORTH_PACKING = 2**12  # cells of a column
 
 Chunks = NDArray[np.intp]
 
@@ -38,7 +39,7 @@ class TableCache(Blocks):
         self._places = {name: i for i, name in enumerate(table.names, 1)}
         starts = []
         with _needing_room():
-            for part in (replace(table, columns={}), *table.columns.values()):
+            for part in (replace(table, columns={}), *map(_compact, table.columns.values())):
                 starts.append(self._file.tell())
                 pickle.dump(part, self._file, pickle.HIGHEST_PROTOCOL)
         self._starts.append(np.array(starts))
@@ -46,7 +47,7 @@ class TableCache(Blocks):
 
     def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
         for job, starts in zip(jobs, self._starts, strict=True):
-            read = {name: self._load(starts[self._places[name]]) for name in columns}
+            read = {name: _restored(*self._load(starts[self._places[name]])) for name in columns}
             yield job(replace(self._load(starts[0]), columns=read))
 
     def _load(self, start: Any) -> Any:
@@ -117,6 +118,14 @@ class RowCache:
         """The number, among all rows, of a row that `take` gives."""
         ranges = (np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks)
         return int(np.concatenate(list(ranges))[row])
+
+
+def _compact(column: Column) -> tuple[Column, int]:
+    return (column, 1) if is_text(column) or len(column) < _WORTH_PACKING else packed(column)
+
+
+def _restored(stored: Column, divisor: int) -> Column:
+    return stored / divisor if stored.dtype.kind in "iu" else stored
 
 
 def _runs(chunks: Chunks) -> list[list[int]]:
