@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -108,6 +109,10 @@ def test_single_rows_follow_a_change_of_parameters():
     assert model.mistakes_ == [1, 1, 1, 1, 0]
     with pytest.raises(DataError, match="not among the classes"):
         model.partial_fit(row, [2])
+    with pytest.raises(DataError, match="has no label"):
+        model.set_params(class_weight=None).partial_fit(row, [1]).partial_fit(row, [pd.NA])
+    model.classes_ = np.array(["no", "yes"])
+    assert model.predict(row).tolist() == ["no"]
 
 
 def test_a_refused_call_adds_no_class():

@@ -17,7 +17,7 @@ from novikoff.engine.packing import scale_to_whole
 
 _WHOLE_TYPES = (np.uint8, np.int8, np.uint16, np.int16, np.int32)
 _POWERS = (1, 10, 100, 1000, 10**4, 10**5, 10**6)
-_TRIAL = 256  # values from which the power and the type are guessed
+_TRIAL = 256  # so many first values, and as many from all over, suggest the power and the type
 
 
 class PackedArray:
@@ -76,7 +76,7 @@ def packed(values: NDArray[Any]) -> tuple[NDArray[Any], int]:
     if values.dtype.kind != "f":
         kinds = _types_for(values.min(), values.max())
         return values.astype(next(kinds, values.dtype), copy=False), 1
-    trial = values[:: len(values) // _TRIAL + 1]
+    trial = np.append(values[:_TRIAL], values[:: len(values) // _TRIAL + 1])
     with np.errstate(over="ignore", invalid="ignore"):
         power = next((p for p in _POWERS if (np.rint(trial * p) / p == trial).all()), None)
         if power is None:

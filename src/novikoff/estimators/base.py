@@ -68,6 +68,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         super().__setattr__(name, value)
         if name == name.strip("_"):
             self._options_hold = False
+        elif name in ("classes_", "feature_names_in_"):
+            self._one_row = None
 
     def fit(
         self,
@@ -133,9 +135,10 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         """Returns False, with nothing done, if there is more to do than a visit."""
         if classes is not None and not (self._closed and np.array_equal(classes, self.classes_)):
             return False
-        label, known = inputs.as_labels(y, 1).item(), self.classes_.tolist()
-        usual = self.class_weight is None and self._options_hold and label in known
-        return usual and self._learner.learn_one(X, known.index(label))
+        label = self._numbers.get(inputs.as_labels(y, 1).item())
+        if label is None or self.class_weight is not None or not self._options_hold:
+            return False
+        return self._learner.learn_one(X, label)
 
     @_all_or_nothing
     def _partial_fit(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> None:
@@ -158,7 +161,9 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         return self.classes_.take(numbers)
 
     def _set_classes(self, classes: np.ndarray) -> None:
+        """With what single rows need: each class's number, and each number's prediction."""
         self.classes_, self._answers = classes, list(classes[:, None])
+        self._numbers = {label: number for number, label in enumerate(classes.tolist())}
         self._one_row = None if hasattr(self, "feature_names_in_") else (1, self.n_features_in_)
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
