@@ -1,9 +1,11 @@
 """The `novikoff` program: its commands, and how it ends."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -60,12 +62,25 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def run() -> None:
-    """`main` as a whole process, with little time lost on garbage among Numba's many objects."""
+    """`main` as a whole process, with little time lost on freeing Numba's many objects."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller, as with >&-
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     gc.set_threshold(400_000)  # more than a command imports
+    succeeded = False
+
+    @atexit.register  # before the libraries load, so that it runs after their own clean-up
+    def skip_taking_python_apart() -> None:
+        with suppress(OSError):
+            if succeeded:
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(0)
+
     try:
         main()
+    except SystemExit as end:
+        succeeded = not end.code
+        raise
     finally:
         gc.freeze()
