@@ -1,6 +1,7 @@
 """From a file to a saved model, as whole processes. The files are synthetic and seeded."""
 
 import compileall
+import os
 import pickle
 import subprocess
 import sys
@@ -93,6 +94,7 @@ def _libsvm_race(size: int) -> Iterator[Race]:
         for path in (train, test):  # its own format has a bar after the label
             with path.open() as lines, path.with_suffix(".vw").open("w") as file:
                 file.writelines(line.replace(" ", " | ", 1) for line in lines)
+        os.sync()  # or the system would write both files out while the first contestant runs
         saved, predictions = folder / "model.vw", folder / "predictions"
         vw = partial(_python, "-c", VOWPAL_WABBIT, "--quiet", "-d")
 
