@@ -97,8 +97,11 @@ class Emitter:
         with builder.if_then(builder.icmp_signed("<", start, count)):
             step(start, self.lanes_before(count, start), unroll - 1)
 
+    def lanes(self, number: ir.Type) -> ir.Value:
+        return ir.Constant(ir.VectorType(number, self.width), list(range(self.width)))
+
     def lanes_before(self, stop: ir.Value, start: ir.Value) -> ir.Value:
-        lanes = ir.Constant(ir.VectorType(stop.type, self.width), list(range(self.width)))
+        lanes = self.lanes(stop.type)
         return self.builder.icmp_signed("<", lanes, self.repeat(self.builder.sub(stop, start)))
 
     def totals(self, vectors: list[ir.Value]) -> list[ir.Value]:

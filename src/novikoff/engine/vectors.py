@@ -88,14 +88,12 @@ def highest_except(_: Any, values: Any, one: Any, other: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         out = Emitter(context, builder)
         array, number = out.array(values, arguments[0]), arguments[1].type
-        lanes = ir.Constant(ir.VectorType(number, out.width), list(range(out.width)))
+        lanes = out.lanes(number)
         lowest = out.vector([-math.inf] * out.width)
         best, places = (cgutils.alloca_once_value(builder, first) for first in (lowest, lanes))
         with out.loop(number(0), array.nitems, number(out.width)) as offset:
-            at, usable = (
-                builder.add(out.repeat(offset), lanes),
-                out.lanes_before(array.nitems, offset),
-            )
+            at = builder.add(out.repeat(offset), lanes)
+            usable = out.lanes_before(array.nitems, offset)
             some = out.load(array, offset, usable)
             for place in arguments[1:]:
                 usable = builder.and_(usable, builder.icmp_signed("!=", at, out.repeat(place)))

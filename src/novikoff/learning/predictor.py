@@ -33,9 +33,9 @@ class Predictor(State):
         # A step taken after t visits is part of the weights for all the others.
         mean, lag = view(self.weights).copy(), view(self.lag)
         for values, late in ((mean.coef, lag.coef), (mean.b, lag.b)):
-            values *= float(visits)
+            values *= visits
             values -= late
-            values /= float(visits)
+            values /= visits
         return mean
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:

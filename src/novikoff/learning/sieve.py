@@ -6,7 +6,7 @@ wrong. Few are then left with a chance, and those are counted in plain arithmeti
 
 import numpy as np
 
-from novikoff.engine.rows import Weights
+from novikoff.engine.rows import UNIT, Weights
 from novikoff.engine.stepwise import Pocket, consider
 from novikoff.learning.loop import Loop
 from novikoff.learning.planes import aligned_zeros
@@ -39,7 +39,7 @@ class Sieve:
     def _fewest_mistakes(self, w: np.ndarray, b: np.ndarray) -> np.ndarray:
         (n, d), task, margin = self.X.shape, self.loop.task, self.loop.rule.margin
         sizes = np.sqrt(np.vecdot(w, w) + b * b + 1e-300)
-        bar = margin - 8 * (d + 4) * 2.0**-52 * (self.radius * sizes + margin)
+        bar = margin - UNIT * (d + 4) * (self.radius * sizes + margin)
         totals, planes = np.zeros(len(b)), w[:, :d]
         size = min(_BLOCK_ROWS, 1 + _BLOCK_VALUES // d)
         for top in range(0, n, size):
