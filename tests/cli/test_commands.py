@@ -202,7 +202,7 @@ def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "novikoff", "train", "--help"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "typer" in imported and not imported & {"numpy", "numba", "duckdb", "sklearn"}
+    assert "click" in imported and not imported & {"numpy", "numba", "duckdb", "sklearn"}
 
 
 def test_predict_reads_standard_input_and_ends_quietly_on_a_closed_pipe(model, examples):

@@ -1,8 +1,6 @@
-from typing import get_args
-
 import pytest
 
-from novikoff.cli.commands.plot import Picture
+from novikoff.cli.commands import plot
 from novikoff.show.pictures.files import PICTURES
 
 # Matplotlib writes each text of an SVG file in a comment beside its outlines.
@@ -21,7 +19,7 @@ WORDS = {
 
 
 def test_the_command_offers_every_picture():
-    assert get_args(Picture) == PICTURES == tuple(WORDS)
+    assert plot.PICTURES == PICTURES == tuple(WORDS)
 
 
 @pytest.mark.parametrize("picture", WORDS)

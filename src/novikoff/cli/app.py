@@ -9,31 +9,25 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from novikoff import __version__
 from novikoff.cli import commands
 from novikoff.errors import NovikoffError, UsageError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for module in iter_modules(commands.__path__):
-    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
 
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"novikoff {__version__}")
-        raise typer.Exit
-
-
-@app.callback(epilog="Example: novikoff train flowers.csv --target species -o flowers.nvk")
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(
+    commands=[
+        import_module(f"{commands.__name__}.{module.name}").command
+        for module in iter_modules(commands.__path__)
+    ],
+    epilog="Example: novikoff train flowers.csv --target species -o flowers.nvk",
+    context_settings={"max_content_width": 100, "show_default": True},
+)
+@click.version_option(__version__, message="novikoff %(version)s", help="Show the version.")
+def app() -> None:
     """The perceptron in all its forms: train it, trace it, prove it."""
 
 
@@ -47,7 +41,12 @@ def main(arguments: list[str] | None = None) -> None:
     # Unwinding, which the default action does not do, removes temporary files and local workers.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(arguments, prog_name="novikoff")
+        sys.exit(app(arguments, prog_name="novikoff", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:  # Ctrl-C
+        sys.exit(128 + signal.SIGINT)
     except UsageError as error:
         _fail(error, 2)
     except NovikoffError as error:

@@ -2,52 +2,47 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from novikoff.cli import learning_options as shared
 from novikoff.cli.console import note, progress_bar
-from novikoff.cli.options import panel
+from novikoff.cli.parsing import Bundle, Count, option
 from novikoff.errors import UsageError
 
 if TYPE_CHECKING:
     from novikoff.model.examples import Examples
     from novikoff.show.trace import Trace
 
-_run = panel("The run (as in the textbook unless given)")
-
-Positive = Annotated[
-    str | None, typer.Option(metavar="CLASS", help="Set this class, as +1, against the rest.")
-]
+POSITIVE = option("--positive", "Set this class, as +1, against the rest.", "CLASS")
 
 
-def run_options(
-    form: Annotated[
-        Literal["primal", "batch", "dual"] | None, _run("The form of the algorithm.")
-    ] = None,
-    order: Annotated[
-        str, _run("cyclic, first, random, shuffle, or rows such as 1,3,3.", metavar="ORDER")
-    ] = "cyclic",
-    eta0: Annotated[float, _run("The learning rate.", "--rate", metavar="X")] = 1.0,
-    margin: Annotated[float, _run("A row is a mistake if y f(x) <= X.", metavar="X", min=0)] = 0.0,
-    start: Annotated[
-        str | None, _run("The first weights, then b, such as 1,0,-2.", metavar="W,B")
-    ] = None,
-    fit_intercept: Annotated[bool, _run("Learn b.", "--intercept/--no-intercept")] = True,
-    max_iter: Annotated[
-        int | None, _run("At most N passes.", "--passes", metavar="N", min=1)
-    ] = None,
-    max_updates: Annotated[int | None, _run("At most N updates.", metavar="N", min=1)] = None,
-    random_state: Annotated[int, _run("For a random order.", "--seed", metavar="N", min=0)] = 0,
-    kernel: shared.Kernel = None,
-    degree: shared.Degree = None,
-    gamma: shared.Gamma = None,
-    coef0: shared.Coef0 = None,
-) -> dict[str, Any]:
+def _run(form: str | None, **given: Any) -> dict[str, Any]:
     """Fields of `Options`, and `start`."""
-    form = form or ("dual" if kernel else "primal")
-    return {name: value for name, value in locals().items() if value is not None}
+    return shared.settings_from(form=form or ("dual" if given["kernel"] else "primal"), **given)
+
+
+RUN = Bundle(
+    _run,
+    {
+        "The run (as in the textbook unless given)": [
+            shared.FORM,
+            option(
+                "--order",
+                "cyclic, first, random, shuffle, or rows such as 1,3,3.",
+                "ORDER",
+                default="cyclic",
+            ),
+            shared.RATE,
+            shared.MARGIN,
+            option("--start", "The first weights, then b, such as 1,0,-2.", "W,B"),
+            shared.INTERCEPT,
+            shared.PASSES,
+            shared.MAX_UPDATES,
+            option("--seed random_state", "For a random order.", "N", type=Count(0)),
+        ],
+        shared.KERNEL_TITLE: shared.KERNELS,
+    },
+)
 
 
 def read(data: str, target: str | None, reading: Any, columns: Any) -> "Examples":

@@ -1,39 +1,34 @@
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from novikoff.cli import tracing
 from novikoff.cli.console import progress_bar, say_blocks, say_json
-from novikoff.cli.options import (
-    AsJson,
-    Data,
-    Target,
-    column_options,
-    reading_options,
-    with_options,
+from novikoff.cli.options import AS_JSON, COLUMNS, DATA, READING, TARGET
+from novikoff.cli.parsing import option, takes
+
+
+@takes(
+    DATA,
+    TARGET,
+    option("--positive", "Set this class against the rest.", "CLASS", show_default="each in turn"),
+    option(
+        "--intercept/--no-intercept",
+        "Without one, the hyperplane passes through the origin.",
+        default=True,
+    ),
+    option("--effort", "The work allowed grows with its square.", "E", default=1.0),
+    AS_JSON,
+    columns=COLUMNS,
+    reading=READING,
 )
-
-
-@with_options(reading=reading_options, columns=column_options)
 def command(
-    data: Data,
-    target: Target = None,
-    positive: Annotated[
-        str | None,
-        typer.Option(
-            metavar="CLASS", help="Set this class against the rest.", show_default="each in turn"
-        ),
-    ] = None,
-    intercept: Annotated[
-        bool, typer.Option(help="Without one, the hyperplane passes through the origin.")
-    ] = True,
-    effort: Annotated[
-        float, typer.Option(metavar="E", help="The work allowed grows with its square.")
-    ] = 1.0,
-    as_json: AsJson = False,
-    *,
-    reading: Any,
+    data: str,
+    target: str | None,
+    positive: str | None,
+    intercept: bool,
+    effort: float,
+    as_json: bool,
     columns: Any,
+    reading: Any,
 ) -> None:
     """Prove that a hyperplane separates the classes, or show rows that rule it out.
 

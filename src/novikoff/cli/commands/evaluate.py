@@ -1,24 +1,20 @@
-from typing import Annotated, Any
-
-import typer
+from pathlib import Path
+from typing import Any
 
 from novikoff.cli.console import say_json, shown_notes
-from novikoff.cli.options import AsJson, DataFiles, ModelFile, reading_options, with_options
+from novikoff.cli.options import AS_JSON, DATA_FILES, MODEL_FILE, READING
+from novikoff.cli.parsing import option, takes
 
 
-@with_options(reading=reading_options)
+@takes(
+    MODEL_FILE,
+    DATA_FILES,
+    option("--target -t", "The label.", "COLUMN", show_default="as in training"),
+    AS_JSON,
+    reading=READING,
+)
 def command(
-    model_file: ModelFile,
-    data: DataFiles,
-    target: Annotated[
-        str | None,
-        typer.Option(
-            "--target", "-t", metavar="COLUMN", help="The label.", show_default="as in training"
-        ),
-    ] = None,
-    as_json: AsJson = False,
-    *,
-    reading: Any,
+    model_file: Path, data: tuple[str, ...], target: str | None, as_json: bool, reading: Any
 ) -> None:
     """Compare a model's predictions with the labels in a file.
 

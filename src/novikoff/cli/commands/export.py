@@ -1,19 +1,15 @@
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from novikoff.cli.console import note
-from novikoff.cli.options import ModelFile
+from novikoff.cli.options import MODEL_FILE
 from novikoff.cli.outputs import check_output
+from novikoff.cli.parsing import option, takes
 
 
-def command(
-    model_file: ModelFile,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The ONNX file to write.")
-    ],
-) -> None:
+@takes(
+    MODEL_FILE, option("--output -o", "The ONNX file to write.", "FILE", type=Path, required=True)
+)
+def command(model_file: Path, output: Path) -> None:
     """Write a linear model on numeric and categorical columns as ONNX.
 
     Example: novikoff export flowers.nvk -o flowers.onnx

@@ -1,19 +1,22 @@
-from typing import Annotated
-
-import typer
+from pathlib import Path
 
 from novikoff.cli.console import say_json
-from novikoff.cli.options import AsJson, ModelFile
+from novikoff.cli.options import AS_JSON, MODEL_FILE
+from novikoff.cli.parsing import Count, option, takes
 
 
-def command(
-    model_file: ModelFile,
-    top: Annotated[
-        int,
-        typer.Option(metavar="N", min=1, help="Show the N strongest weights; --json has them all."),
-    ] = 30,
-    as_json: AsJson = False,
-) -> None:
+@takes(
+    MODEL_FILE,
+    option(
+        "--top",
+        "Show the N strongest weights; --json has them all.",
+        "N",
+        type=Count(1),
+        default=30,
+    ),
+    AS_JSON,
+)
+def command(model_file: Path, top: int, as_json: bool) -> None:
     """Show a model's settings, its columns, and its weights in the data's own units.
 
     Example: novikoff inspect flowers.nvk

@@ -1,15 +1,14 @@
 import warnings
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
-
-import typer
+from typing import Any
 
 from novikoff.cli import tracing
 from novikoff.cli.console import note, progress_bar
-from novikoff.cli.options import Data, Target, column_options, reading_options, with_options
+from novikoff.cli.options import COLUMNS, DATA, READING, TARGET
 from novikoff.cli.outputs import check_output
+from novikoff.cli.parsing import Count, one_of, option, takes
 
-Picture = Literal[
+PICTURES = (
     "overview",
     "boundary",
     "update",
@@ -20,32 +19,39 @@ Picture = Literal[
     "confusion",
     "certificate",
     "labellings",
-]
+)
 
 
-@with_options(run=tracing.run_options, columns=column_options, reading=reading_options)
+@takes(
+    DATA,
+    option(
+        "--output -o",
+        ".png, .svg or .pdf: a still. .gif: the run. .html: a page to step through.",
+        "FILE",
+        type=Path,
+        required=True,
+    ),
+    TARGET,
+    tracing.POSITIVE,
+    option(
+        "--picture",
+        f"For a still: {', '.join(PICTURES)}.",
+        "NAME",
+        type=one_of(*PICTURES),
+        default="overview",
+    ),
+    option("--step", "Draw the run just after update N.", "N", type=Count(0)),
+    run=tracing.RUN,
+    columns=COLUMNS,
+    reading=READING,
+)
 def command(
-    data: Data,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help=".png, .svg or .pdf: a still. .gif: the run. .html: a page to step through.",
-        ),
-    ],
-    target: Target = None,
-    positive: tracing.Positive = None,
-    picture: Annotated[
-        Picture,
-        typer.Option(metavar="NAME", help=f"For a still: {', '.join(get_args(Picture))}."),
-    ] = "overview",
-    step: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=0, help="Draw the run just after update N."),
-    ] = None,
-    *,
+    data: str,
+    output: Path,
+    target: str | None,
+    positive: str | None,
+    picture: str,
+    step: int | None,
     run: dict[str, Any],
     columns: Any,
     reading: Any,

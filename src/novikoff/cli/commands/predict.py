@@ -1,30 +1,29 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from novikoff.atomic import atomic_write
 from novikoff.cli.console import shown_notes
-from novikoff.cli.options import DataFiles, ModelFile, reading_options, with_options
+from novikoff.cli.options import DATA_FILES, MODEL_FILE, READING
 from novikoff.cli.outputs import check_output
+from novikoff.cli.parsing import option, takes
 
 
-@with_options(reading=reading_options)
+@takes(
+    MODEL_FILE,
+    DATA_FILES,
+    option("--output -o", "Write here, not to standard output.", "FILE", type=Path),
+    option("--scores", "Add the scores.", is_flag=True),
+    option("--copy", "Copy these columns of DATA, such as an id.", "COLUMNS", multiple=True),
+    reading=READING,
+)
 def command(
-    model_file: ModelFile,
-    data: DataFiles,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
-    ] = None,
-    scores: Annotated[bool, typer.Option("--scores", help="Add the scores.")] = False,
-    copy: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMNS", help="Copy these columns of DATA, such as an id."),
-    ] = None,
-    *,
+    model_file: Path,
+    data: tuple[str, ...],
+    output: Path | None,
+    scores: bool,
+    copy: tuple[str, ...],
     reading: Any,
 ) -> None:
     """Write a CSV with a prediction for each row.
@@ -39,4 +38,4 @@ def command(
     check_output(output, model_file, *paths_of(data))
     model = load_model(model_file)
     with shown_notes(), atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
-        write_predictions(file, model, data, reading, copy or [], scores)
+        write_predictions(file, model, data, reading, list(copy), scores)

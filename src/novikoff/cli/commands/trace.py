@@ -1,34 +1,36 @@
-from typing import Annotated, Any, Literal
-
-import typer
+from typing import Any
 
 from novikoff.cli import tracing
 from novikoff.cli.console import say
-from novikoff.cli.options import (
-    Data,
-    Target,
-    column_options,
-    reading_options_without_format,
-    with_options,
-)
+from novikoff.cli.options import COLUMNS, DATA, READING_WITHOUT_FORMAT, TARGET
+from novikoff.cli.parsing import Count, one_of, option, takes
 
 
-@with_options(
-    run=tracing.run_options, columns=column_options, reading=reading_options_without_format
+@takes(
+    DATA,
+    TARGET,
+    tracing.POSITIVE,
+    option(
+        "--format table_format",
+        "CSV and JSON always hold every update.",
+        type=one_of("text", "markdown", "latex", "html", "csv", "json"),
+        default="text",
+    ),
+    option(
+        "--steps", "Show N updates, from both ends. 0 shows all.", "N", type=Count(0), default=40
+    ),
+    option("--json as_json", "Short for --format json.", is_flag=True),
+    run=tracing.RUN,
+    columns=COLUMNS,
+    reading=READING_WITHOUT_FORMAT,
 )
 def command(
-    data: Data,
-    target: Target = None,
-    positive: tracing.Positive = None,
-    table_format: Annotated[
-        Literal["text", "markdown", "latex", "html", "csv", "json"],
-        typer.Option("--format", help="CSV and JSON always hold every update."),
-    ] = "text",
-    steps: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Show N updates, from both ends. 0 shows all.")
-    ] = 40,
-    as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
-    *,
+    data: str,
+    target: str | None,
+    positive: str | None,
+    table_format: str,
+    steps: int,
+    as_json: bool,
     run: dict[str, Any],
     columns: Any,
     reading: Any,

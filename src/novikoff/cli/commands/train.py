@@ -1,51 +1,42 @@
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from novikoff.cli.console import progress_bar, say_json, shown_notes
-from novikoff.cli.learning_options import learning_options
-from novikoff.cli.options import (
-    AsJson,
-    DataFiles,
-    Target,
-    column_options,
-    panel,
-    reading_options,
-    with_options,
-)
+from novikoff.cli.learning_options import LEARNING
+from novikoff.cli.options import AS_JSON, COLUMNS, DATA_FILES, READING, TARGET
 from novikoff.cli.outputs import check_output, checkpoint_for
+from novikoff.cli.parsing import Bundle, option, takes
 
-_large = panel("Large data")
+_LARGE = [
+    option(
+        "--stream/--no-stream", "Keep the rows on disk.", default=None, show_default="past 512 MiB"
+    ),
+    option("--cluster", "A Dask scheduler, or local. Each file is a shard.", "ADDRESS"),
+    option("--resume", "Go on from a model, or from MODEL.checkpoint.", "MODEL", type=Path),
+]
 
 
-@with_options(learning=learning_options, columns=column_options, reading=reading_options)
+@takes(
+    DATA_FILES,
+    TARGET,
+    option("--output -o", "Save the model here.", "MODEL", type=Path),
+    option("--test", "Report the accuracy on this file too.", "FILE", type=Path),
+    option("--cv", "Estimate the accuracy with K folds.", "K", type=int),
+    AS_JSON,
+    learning=LEARNING,
+    large=Bundle(dict, {"Large data": _LARGE}),
+    columns=COLUMNS,
+    reading=READING,
+)
 def command(
-    data: DataFiles,
-    target: Target = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the model here.")
-    ] = None,
-    test: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Report the accuracy on this file too.", allow_dash=True),
-    ] = None,
-    cv: Annotated[
-        int | None, typer.Option(metavar="K", help="Estimate the accuracy with K folds.")
-    ] = None,
-    stream: Annotated[
-        bool | None,
-        _large("Keep the rows on disk.", "--stream/--no-stream", show_default="past 512 MiB"),
-    ] = None,
-    cluster: Annotated[
-        str | None, _large("A Dask scheduler, or local. Each file is a shard.", metavar="ADDRESS")
-    ] = None,
-    resume: Annotated[
-        Path | None, _large("Go on from a model, or from MODEL.checkpoint.", metavar="MODEL")
-    ] = None,
-    as_json: AsJson = False,
-    *,
+    data: tuple[str, ...],
+    target: str | None,
+    output: Path | None,
+    test: Path | None,
+    cv: int | None,
+    as_json: bool,
     learning: dict[str, Any],
+    large: dict[str, Any],
     columns: Any,
     reading: Any,
 ) -> None:
@@ -57,16 +48,15 @@ def command(
 
     inputs = [*paths_of(data), *paths_of(test)]
     check_output(output, *inputs)
-    checkpoint = checkpoint_for(output, resume, *inputs)
+    checkpoint = checkpoint_for(output, large["resume"], *inputs)
     for path in set(paths_of(test)) - {"-"}:
         Path(path).stat()  # a mistyped name must not wait for the end of training
     with shown_notes(), progress_bar("Reading") as progress:
         from novikoff.cli.reports import training
         from novikoff.model.training import train
 
-        settings = {**learning, **vars(columns), **vars(reading)}
-        settings.update(stream=stream, cluster=cluster, resume=resume, checkpoint=checkpoint)
-        model = train(data, target, cv=cv, progress=progress, **settings)
+        settings = {**learning, **large, **vars(columns), **vars(reading)}
+        model = train(data, target, cv=cv, checkpoint=checkpoint, progress=progress, **settings)
         if output:
             model.save(output)
         if checkpoint:

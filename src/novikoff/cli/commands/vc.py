@@ -1,26 +1,19 @@
-from typing import Annotated
-
-import typer
+from click import Argument
 
 from novikoff.cli.console import say_blocks, say_json
-from novikoff.cli.options import AsJson
+from novikoff.cli.options import AS_JSON
+from novikoff.cli.parsing import Count, option, takes
 
 
+@takes(
+    Argument(["dimension"], type=Count(1, 10**12), help="The number of features."),
+    option("--samples -n", "Give the bound for N samples.", "N", type=Count(1)),
+    option("--epsilon", "Give the sample size that makes the bound E.", "E", default=0.1),
+    option("--delta", "The probability that the bound may fail.", "P", default=0.05),
+    AS_JSON,
+)
 def command(
-    dimension: Annotated[
-        int, typer.Argument(min=1, max=10**12, metavar="DIMENSION", help="The number of features.")
-    ],
-    samples: Annotated[
-        int | None,
-        typer.Option("--samples", "-n", min=1, metavar="N", help="Give the bound for N samples."),
-    ] = None,
-    epsilon: Annotated[
-        float, typer.Option(metavar="E", help="Give the sample size that makes the bound E.")
-    ] = 0.1,
-    delta: Annotated[
-        float, typer.Option(metavar="P", help="The probability that the bound may fail.")
-    ] = 0.05,
-    as_json: AsJson = False,
+    dimension: int, samples: int | None, epsilon: float, delta: float, as_json: bool
 ) -> None:
     """Show that the VC dimension is DIMENSION + 1, and how many samples that calls for.
 
