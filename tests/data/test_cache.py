@@ -21,9 +21,9 @@ decimals = st.builds(
 @given(st.sampled_from([0.0, 1.0, -0.5, 0.001]), st.lists(floats | decimals, max_size=3))
 def test_packing_loses_nothing_whatever_comes_late(usual, late):
     values = np.array([usual] * 300 + late)
-    stored, divisor = packed(values)
-    assert (stored / divisor).tolist() == values.tolist()
-    assert late or stored.itemsize == 1
+    small = packed(values)
+    assert small.restored().tolist() == values.tolist()
+    assert late or small.stored.itemsize == 1
 
 
 @pytest.mark.parametrize("sparse", [False, True])
@@ -36,7 +36,8 @@ def test_dealt_blocks_hold_every_row_once_and_from_all_over(monkeypatch, sparse)
     with ExitStack() as cleanup:
         rows, seen = cache.RowCache(cleanup), []
         for part in np.split(np.arange(900), 6):
-            rows.append(scipy.sparse.csr_matrix(X[part]) if sparse else X[part], part)
+            block = scipy.sparse.csr_matrix(X[part]) if sparse else X[part]
+            rows.append(cache.PackedRows.of(block, part))
         for chunks in rows.blocks(seed=1):
             block, numbers = rows.take(chunks)
             assert np.array_equal(block.toarray() if sparse else block, X[numbers])

@@ -98,6 +98,19 @@ def test_libsvm_indices_and_classes_may_come_late(tmp_path, last):
     assert saved(streamed, tmp_path) == saved(whole, tmp_path)
 
 
+def test_libsvm_parts_may_have_long_stretches_without_rows_or_values(tmp_path):
+    first, second = write(measurements(), tmp_path / "1.svm"), tmp_path / "2.svm"
+    second.write_text("1 0:1\n" + "# no row\n" * 3000 + "0\n" * 9000 + "1 300:0.5\n")
+    whole, streamed = (
+        novikoff.train([first, second], textbook=True, max_iter=2, stream=stream)
+        for stream in (False, True)
+    )
+    assert saved(streamed, tmp_path) == saved(whole, tmp_path)
+    second.write_text("1 1:1\n\n7 1:1\n")
+    with pytest.raises(DataError, match=r"2.svm, line 3: the model does not know the label '7'"):
+        novikoff.train([first, second], resume=whole, stream=True)
+
+
 @pytest.mark.parametrize("options", [{}, {"keep": "averaged", "max_iter": 500}])
 def test_a_stream_stops_on_a_clean_pass_as_memory_does(tmp_path, options):
     frame = measurements()

@@ -9,14 +9,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
 from novikoff.data.blocks import Blocks, Job
-from novikoff.data.packing import PackedArray, packed
+from novikoff.data.packing import Packed, PackedArray, packed
 from novikoff.data.table import Column, Table, is_text
 from novikoff.errors import DataError
 
@@ -47,7 +47,7 @@ class TableCache(Blocks):
 
     def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
         for job, starts in zip(jobs, self._starts, strict=True):
-            read = {name: _restored(*self._load(starts[self._places[name]])) for name in columns}
+            read = {name: _restored(self._load(starts[self._places[name]])) for name in columns}
             yield job(replace(self._load(starts[0]), columns=read))
 
     def _load(self, start: Any) -> Any:
@@ -55,11 +55,31 @@ class TableCache(Blocks):
         return pickle.load(self._file)
 
 
+class PackedRows(NamedTuple):
+    """Rows that are ready for a `RowCache`. Any thread can make them."""
+
+    arrays: list[Packed]  # labels and values, and for sparse rows their lengths and indices
+    width: int
+    row_cuts: NDArray[np.intp]  # where each chunk ends
+    value_cuts: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, X: Any, labels: NDArray[Any]) -> "PackedRows":
+        rows, width = np.arange(len(labels) + 1), X.shape[1]
+        if isinstance(X, np.ndarray):
+            ends, arrays = rows * width, [packed(X.ravel())]
+        else:
+            ends, indices = X.indptr.astype(np.int64), X.indices.astype(np.int32, copy=False)
+            arrays = [packed(X.data), packed(np.diff(ends)), packed(indices, width - 1)]
+        size = ends * sum(array.dtype.itemsize for array in arrays[::2]) + 12 * rows
+        cuts = np.unique(np.searchsorted(size, [*range(1, size[-1], CHUNK_BYTES), size[-1]][1:]))
+        return cls([packed(labels), *arrays], width, cuts, ends[cuts])
+
+
 class RowCache:
     """Rows of numbers, dense or sparse, each with a label. Any chunks can be read as one matrix."""
 
     def __init__(self, cleanup: ExitStack) -> None:
-        # Labels and values, and for sparse rows their lengths and indices.
         self._arrays = [PackedArray(_scratch_file(cleanup)) for _ in range(4)]
         self._sparse = False
         self.row_edges, self._value_edges = [0], [0]  # of the chunks
@@ -72,21 +92,15 @@ class RowCache:
     def chunks(self) -> int:
         return len(self.row_edges) - 1
 
-    def append(self, X: Any, labels: NDArray[Any]) -> None:
-        if not (n := len(labels)):
+    def append(self, rows: PackedRows) -> None:
+        if not len(rows.row_cuts):
             return
-        self._sparse, self.width = not isinstance(X, np.ndarray), max(self.width, X.shape[1])
-        ends, arrays = np.arange(n + 1) * X.shape[1], [labels, X]
-        if self._sparse:
-            ends = X.indptr.astype(np.int64)
-            arrays = [labels, X.data, np.diff(ends), X.indices.astype(np.int32, copy=False)]
+        self._sparse, self.width = len(rows.arrays) > 2, max(self.width, rows.width)
         with _needing_room():
-            for stored, array in zip(self._arrays, arrays, strict=False):
+            for stored, array in zip(self._arrays, rows.arrays, strict=False):
                 stored.append(array)
-        size = ends * sum(array.itemsize for array in arrays[1::2]) + 12 * np.arange(n + 1)
-        cuts = np.unique(np.searchsorted(size, [*range(1, size[-1], CHUNK_BYTES), size[-1]][1:]))
-        self.row_edges += (cuts + self.row_edges[-1]).tolist()
-        self._value_edges += (ends[cuts] + self._value_edges[-1]).tolist()
+        self.row_edges += (rows.row_cuts + self.row_edges[-1]).tolist()
+        self._value_edges += (rows.value_cuts + self._value_edges[-1]).tolist()
 
     def blocks(self, seed: int | None = None) -> list[Chunks]:
         """The chunks of each block: in order, or with a seed, one from each stretch of the rows.
@@ -120,12 +134,12 @@ class RowCache:
         return int(np.concatenate(list(ranges))[row])
 
 
-def _compact(column: Column) -> tuple[Column, int]:
-    return (column, 1) if is_text(column) or len(column) < _WORTH_PACKING else packed(column)
+def _compact(column: Column) -> Column | Packed:
+    return column if is_text(column) or len(column) < _WORTH_PACKING else packed(column)
 
 
-def _restored(stored: Column, divisor: int) -> Column:
-    return stored / divisor if stored.dtype.kind in "iu" else stored
+def _restored(stored: Column | Packed) -> Column:
+    return stored.restored() if isinstance(stored, Packed) else stored
 
 
 def _runs(chunks: Chunks) -> list[list[int]]:

@@ -4,9 +4,8 @@ import mmap
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from scipy.sparse import csr_matrix
 
 from novikoff.data.files import File, line_too_long, open_file
 from novikoff.data.pieces import cut, mapped, mapped_batches
-from novikoff.data.reading import Reading, Source
+from novikoff.data.reading import Reading, Source, T
 from novikoff.data.table import Place, SparseTable
 from novikoff.engine.decimals import Text
 from novikoff.engine.libsvm import UNREAD, count_marks, parse
@@ -25,7 +24,7 @@ from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
 from novikoff.threads import in_parallel, map_ahead, thread_count
 
-BATCH_BYTES = 2**24  # of a stream, for one table
+BATCH_BYTES = 2**23  # of a stream, for one table
 _WORD = re.compile(rb"[^ \t\r\n#]*")
 
 
@@ -116,11 +115,23 @@ class Libsvm(Source):
         return table
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[SparseTable]:
-        # With two batches under way, no core waits for the last piece of one.
-        base, total, threads = 1, 0, -(-thread_count() // 2)
-        for table in map_ahead(partial(self._table, threads=threads), self._batches(threads)):
-            base, total = min(base, table.index_base), total + len(table)
+        base = 1
+        for table in self.map_blocks(lambda table: table):
+            base = min(base, table.index_base)
             yield from replace(table, index_base=base).split(rows)
+
+    def map_blocks(self, job: Callable[[Any], T]) -> Iterator[T]:
+        # With two batches under way, no core waits for the last piece of one.
+        total, threads = 0, -(-thread_count() // 2)
+
+        def work(batch: _Batch) -> tuple[int, T]:
+            table = self._table(batch, threads)
+            return len(table), job(table)
+
+        for count, result in map_ahead(work, self._batches(threads)):
+            if count:
+                total += count
+                yield result
         if not total:
             raise self.no_rows()
 

@@ -2,13 +2,16 @@
 
 import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from novikoff.data.cells import NotANumber, is_number, to_number, to_numbers
 from novikoff.data.table import Column, SparseTable, Table, is_text
 from novikoff.errors import DataError, UsageError
+
+T = TypeVar("T")
 
 FORMATS = ("csv", "libsvm", "parquet", "jsonl", "xlsx")
 SPACES = " "  # as a delimiter: any run of spaces and tabs
@@ -97,6 +100,10 @@ class Source(ABC):
     @abstractmethod
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table | SparseTable]:
         """All rows in order, at most `rows` at a time. Each block's columns are typed anew."""
+
+    def map_blocks(self, job: Callable[[Any], T]) -> Iterator[T]:
+        """`job` on each block in turn. A reader may run it on the thread that made the block."""
+        return map(job, self.blocks(self.block_rows))
 
     @property
     def block_row_bytes(self) -> int:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from novikoff.data.blocks import joined
-from novikoff.data.reading import Expected, Source
+from novikoff.data.reading import Expected, Source, T
 from novikoff.data.table import SparseTable, Table, is_text
 from novikoff.errors import DataError
 
@@ -35,6 +36,10 @@ class Several(Source):
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table | SparseTable]:
         for source in self._sources():
             yield from (in_order(block, self.names) for block in source.blocks(rows, text))
+
+    def map_blocks(self, job: Callable[[Any], T]) -> Iterator[T]:
+        for source in self._sources():
+            yield from source.map_blocks(lambda block: job(in_order(block, self.names)))
 
     def _sources(self) -> Iterator[Source]:
         yield self._first

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.data.blocks import Blocks, Job
-from novikoff.data.cache import Chunks, RowCache, TableCache
+from novikoff.data.cache import Chunks, PackedRows, RowCache, TableCache
 from novikoff.data.sources import Source
 from novikoff.data.table import Place, RowNumbers, SparseTable
 from novikoff.errors import DataError, RowError
@@ -15,7 +15,7 @@ from novikoff.learning import Learner, ending
 from novikoff.learning.blocks import Position, train_on_blocks
 from novikoff.learning.mixing import Block
 from novikoff.model.store import Encoder, Store
-from novikoff.model.survey import Survey, surveyed
+from novikoff.model.survey import Survey, packed_and_surveyed, surveyed
 from novikoff.threads import read_ahead
 
 
@@ -33,20 +33,34 @@ class Stream(Store):
         source, survey = self._source, Survey()
         self._parsed_files.close()
         if source.sparse:
-            self._blocks = blocks = _SparseCache(self._parsed_files, source.name)
+            self._blocks = self._read_sparse(survey)
         else:
-            self._blocks = blocks = TableCache(self._parsed_files)  # type: ignore[assignment]
-        blocks.names = [name for name in source.names if name != label]
-        blocks.row_bytes = source.block_row_bytes
+            self._blocks = self._read_tables(survey, label, text)
+        self._blocks.names = [name for name in source.names if name != label]
+        self._blocks.row_bytes = source.block_row_bytes
+        return self._blocks, survey
+
+    def _read_tables(self, survey: Survey, label: str | None, text: set[str]) -> TableCache:
+        source, cache = self._source, TableCache(self._parsed_files)
         with closing(read_ahead(source.blocks(source.block_rows, text))) as tables:
             for table in tables:
                 table, found = surveyed(table, label, source.name, survey.counts.total())
                 survey.add(found)
                 if len(table):
-                    blocks.append(table)
+                    cache.append(table)
                 if survey.hopeless:
                     break
-        return blocks, survey
+        return cache
+
+    def _read_sparse(self, survey: Survey) -> "_SparseCache":
+        cache = RowCache(self._parsed_files)
+        with closing(read_ahead(self._source.map_blocks(packed_and_surveyed))) as parts:
+            for rows, found in parts:
+                survey.add(found)
+                cache.append(rows)
+                if survey.hopeless:
+                    break
+        return _SparseCache(cache, self._source.name, survey.extent.index_base)
 
     def rows_in_turn(self) -> int:
         return len(self._blocks)
@@ -63,7 +77,7 @@ class Stream(Store):
         encoded = blocks.map(lambda table: encoder.encode(table, self._source.note), columns)
         with closing(read_ahead(encoded)) as features:
             for X, classes, _ in features:
-                self._cache.append(X, classes)
+                self._cache.append(PackedRows.of(X, classes))
         self._parsed_files.close()
         return passes
 
@@ -103,17 +117,13 @@ class Stream(Store):
 
 
 class _SparseCache(Blocks):
-    def __init__(self, cleanup: ExitStack, name: str) -> None:
-        self.cache, self._name, self._base = RowCache(cleanup), name, 1
+    def __init__(self, cache: RowCache, name: str, index_base: int) -> None:
+        self.cache, self._name, self._base = cache, name, index_base
 
     @property
     def sizes(self) -> list[int]:  # type: ignore[override]
         edges = self.cache.row_edges
         return [edges[chunks[-1] + 1] - edges[chunks[0]] for chunks in self.cache.blocks()]
-
-    def append(self, table: SparseTable) -> None:
-        self.cache.append(table.X, table.labels)
-        self._base = min(self._base, table.index_base)
 
     def table(self, chunks: Chunks) -> SparseTable:
         place = _place(self._name, self.cache, chunks)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from novikoff.data.cache import PackedRows
 from novikoff.data.recipe.indexed import Extent
 from novikoff.data.recipe.spelling import distinct
 from novikoff.data.table import RowNumbers, SparseTable, Table, is_text
@@ -45,6 +47,16 @@ def surveyed(
     """The rows that have a label, fit to be stored or sent, and what they show."""
     table = replace(table, place=RowNumbers(name, range(rows_above, rows_above + len(table))))
     texts, rows = distinct(label_column(table, label))
+    survey = _survey(table, texts, rows)
+    return table.take(rows != texts.index("")) if "" in texts else table, survey
+
+
+def packed_and_surveyed(table: SparseTable) -> tuple[PackedRows, Survey]:
+    """The same for a stream of LIBSVM rows, all of which have a label."""
+    return PackedRows.of(table.X, table.labels), _survey(table, *distinct(table.labels))
+
+
+def _survey(table: Table | SparseTable, texts: list[str], rows: NDArray[np.intp]) -> Survey:
     firsts = np.empty(len(texts), np.intp)
     firsts[rows[::-1]] = np.arange(len(rows))[::-1]
     survey = Survey(
@@ -56,4 +68,4 @@ def surveyed(
     else:
         survey.text = {name for name in table.names if is_text(table[name])}
         survey.numbers = set(table.names) - survey.text
-    return table.take(rows != texts.index("")) if "" in texts else table, survey
+    return survey
