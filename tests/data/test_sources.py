@@ -69,7 +69,7 @@ def test_packed_standard_input_leaves_no_files_behind(monkeypatch, tmp_path, col
     ("content", "message"),
     [
         (b"", "is empty"),
-        (gzip.compress(CSV.encode())[:-9], "damaged gzip"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-9], "damaged gzip"),
         (b"\xfd7zXZ\0abc", "Unpack it"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "is not text"),
         (b"PAR1\x15 cut short", "not Parquet"),
