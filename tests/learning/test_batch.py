@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
@@ -28,6 +29,25 @@ def test_equals_the_reference(seed, store):
     }
     for keep, (w, b) in kept.items():
         assert plane(BatchPerceptron(keep=keep, max_iter=9).fit(store(X), y)) == [*w, b]
+
+
+@given(seeds, st.sampled_from([0.0, 0.1]), st.sampled_from([np.float64, np.float32]))
+def test_sifting_changes_no_decision_near_a_tie(seed, margin, dtype):
+    X, y = labelled(seed, tenths=True, rows=900, columns=30)
+    start = np.random.default_rng(seed).integers(-3, 4, (1, X.shape[1])) / 10
+    sifted, visited = (
+        BatchPerceptron(keep="last", max_iter=9, margin=margin).fit(rows, y, coef_init=start)
+        for rows in (X.astype(dtype), sparse.csr_array(X.astype(dtype)))
+    )
+    assert (sifted.mistakes_, plane(sifted)) == (visited.mistakes_, plane(visited))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_sifting_hides_no_bad_value(value):
+    X, y = noisy(100, 3)
+    X[37, 1] = value
+    with pytest.raises(DataError, match="37"):
+        BatchPerceptron(max_iter=50).fit(X, y, coef_init=np.ones((1, 3)))
 
 
 @given(seeds, storages)

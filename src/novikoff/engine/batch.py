@@ -6,8 +6,10 @@ from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
 from novikoff.engine.loop import NO_CAP, NO_ROW, State, Task, sweep
-from novikoff.engine.rows import Rows, Weights
+from novikoff.engine.rows import Rows, Span, Weights
 from novikoff.engine.rules import Rule
+
+UNFINISHED = -1
 
 
 @compiled
@@ -17,22 +19,33 @@ def run_steps(
     task: Task,
     state: State,
     lag: Weights,
-    order: ndarray,
+    span: Span,
+    room: ndarray,
     steps_before: int,
     mistakes: ndarray,
 ) -> tuple[int, int, int]:
     """Take a step for each entry of `mistakes`, and put its number of corrections there.
 
+    With UNFINISHED for `steps_before`, the rows are only part of a step, which the caller ends.
     Stops after a clean one. Returns the steps taken, and then as `sweep` does.
     """
     logged = 0
     for done in range(len(mistakes)):
-        _, mistakes[done], logged, bad_row = sweep(
-            rule, rows, task, state, order, order[:0], 0, NO_CAP, logged
-        )
-        end_step(state, lag, steps_before + done)
-        if mistakes[done] == 0 or bad_row != NO_ROW:
-            return done + 1, logged, bad_row
+        mistakes[done], start = 0, span.start
+        while start < span.stop:
+            rest = Span(start, span.stop, span.length)
+            found, seen = rows.suspects(rule, task.labels, state.judged, rest, room)
+            _, corrections, logged, bad_row = sweep(
+                rule, rows, task, state, room[:found], room[:0], 0, NO_CAP, logged
+            )
+            if bad_row != NO_ROW:
+                return done + 1, logged, bad_row
+            mistakes[done] += corrections
+            start += seen
+        if steps_before != UNFINISHED:
+            end_step(state, lag, steps_before + done)
+        if mistakes[done] == 0:
+            return done + 1, logged, NO_ROW
     return len(mistakes), logged, NO_ROW
 
 

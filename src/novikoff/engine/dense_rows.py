@@ -12,17 +12,18 @@ from novikoff.engine.rows import (
     ROWS_AHEAD,
     UNIT,
     AnyRows,
+    Span,
     Visit,
     Weights,
     as_exact,
     row_ahead,
+    suspect_all,
 )
-from novikoff.engine.vectors import (
-    add_scaled,
-    dots,
-)
+from novikoff.engine.rules import side
+from novikoff.engine.vectors import add_scaled, dots
 
 TILE = 4  # rows scored at once against many planes
+_SIFTED_VALUES = 4096  # sifted at once; they stay in the nearest cache
 
 
 class _DenseRows(AnyRows):
@@ -57,6 +58,25 @@ class Dense(NamedTuple):
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         return as_exact((_plain_dot(self.X[i], weights.w[0]) + weights.b[0],))
+
+    def suspects(
+        self: Any, rule: Any, labels: ndarray, weights: Weights, rest: Span, room: ndarray
+    ) -> tuple[int, int]:
+        """Eight rows at a time and with no branch, which is quicker than visiting them."""
+        X, w, b = self.X[rest.start :], weights.w[0], weights.b[0]
+        count = min(rest.stop - rest.start, len(room), _SIFTED_VALUES // X.shape[1]) & -8
+        unit, reach = self.rounding_bound(weights)
+        error, found = unit * (reach * rest.length), np.uint64(0)
+        if count == 0 or not error < math.inf:
+            return suspect_all(rest, room)
+        for top in range(0, count, 8):
+            coming = min(top + self.ahead, len(X) - 8)
+            products = dots(_eight_rows(X, top), (w,), _eight_rows(X, coming))
+            for k in range(8):
+                i = room[found] = np.uint32(rest.start + top + k)
+                clearance = side(rule, 0, labels[i]) * (products[k] + b) - rule.margin
+                found += np.uint64(not clearance > error)
+        return int(np.int64(found)), count
 
 
 @with_compiled_methods(_DenseRows)
@@ -110,6 +130,12 @@ def _tile_rows(X: ndarray, visit: Visit) -> Any:
         X[row_ahead(visit, 2 - back)],
         X[row_ahead(visit, 3 - back)],
     )
+
+
+@inlined
+def _eight_rows(X: ndarray, top: int) -> Any:
+    i = np.uint32(top)
+    return X[i], X[i + 1], X[i + 2], X[i + 3], X[i + 4], X[i + 5], X[i + 6], X[i + 7]
 
 
 @inlined

@@ -34,6 +34,14 @@ class Visit(NamedTuple):
     row: Any  # unsigned
 
 
+class Span(NamedTuple):
+    """Neighbouring rows."""
+
+    start: int
+    stop: int
+    length: float  # none is longer; infinity will do
+
+
 class AnyRows:
     def fetch_label(self: Any, visit: Visit, labels: ndarray) -> None:
         i = row_ahead(visit, ROWS_AHEAD)
@@ -42,6 +50,15 @@ class AnyRows:
     def surely_right(self: Any, i: int, weights: Weights, margin: float) -> int:
         """How many visits, from the one to row i, can be seen at a glance to find no mistake."""
         return 0
+
+    def suspects(
+        self: Any, rule: Any, labels: ndarray, weights: Weights, rest: Span, room: ndarray
+    ) -> tuple[int, int]:
+        """Look at the first rows of `rest`, and list in `room` all that may be mistakes.
+
+        Returns how many it has listed, and how many it has looked at.
+        """
+        return suspect_all(rest, room)
 
     def holds(self: Any, i: int) -> bool:
         """Whether `add_row` can be called for this row."""
@@ -70,6 +87,14 @@ def row_ahead(visit: Visit, ahead: int) -> Any:
 @inlined
 def _row_at(order: Any, position: Any) -> int:
     return position if order is None else order[position]
+
+
+@inlined
+def suspect_all(rest: Span, room: ndarray) -> tuple[int, int]:
+    count = min(rest.stop - rest.start, len(room))
+    for k in range(count):
+        room[k] = rest.start + k
+    return count, count
 
 
 @inlined
