@@ -11,6 +11,7 @@ from novikoff.engine.sparse_vectors import sparse_dot, sparse_dots
 from novikoff.engine.vectors import CACHE_LINE, add_scaled, prefetch
 
 _SPARSE_ROWS_AHEAD, _ENTRIES_AHEAD = 10, 512
+_CACHED_WEIGHTS = 2**21  # any more are fetched ahead too
 
 
 @with_compiled_methods(AnyRows)
@@ -28,6 +29,9 @@ class Csr(NamedTuple):
 
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
         i, b = visit.row, weights.b[0]
+        if len(weights.w) > _CACHED_WEIGHTS:
+            for entry in _entries(self.indptr, row_ahead(visit, 2)):
+                prefetch(weights.w, self.indices[entry], self.indices[entry], 1)
         if row_ahead(visit, _SPARSE_ROWS_AHEAD) != i + _SPARSE_ROWS_AHEAD:
             # Out of turn, memory sets the pace, and the plain sum is the quicker.
             _fetch_row(self, visit)
