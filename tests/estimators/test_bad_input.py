@@ -49,6 +49,14 @@ def test_overflow(form):
         form(eta0=1e308, max_updates=1).fit(X, y, sample_weight=9)
 
 
+@pytest.mark.parametrize(("value", "rate", "weight"), [(1e308, 9, 1), (9, 1e308, 1), (9, 1, 1e308)])
+def test_overflow_in_one_of_many_columns(value, rate, weight):
+    X = sparse.csr_array(([-value], [700], [0, 1]), (1, 1000))
+    model = Perceptron(eta0=rate, keep="last")
+    with pytest.raises(DataError, match="weights overflow"):
+        model.partial_fit(X, [1], classes=[0, 1], sample_weight=[weight])
+
+
 @pytest.mark.parametrize("store", [sparse.csr_array, wide_indices, sparse.csc_array])
 @pytest.mark.parametrize(
     ("part", "at", "value"), [("indices", 3, -1), ("indices", 5, 3), ("indptr", 1, 10**6)]

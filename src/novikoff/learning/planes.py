@@ -56,8 +56,8 @@ class Planes:
         return self.w.T if self.by_feature else self.w[:, : self.features]
 
     def of_columns(self, columns: np.ndarray | None) -> np.ndarray:
-        """A copy of these columns' weights, or else a view of all, laid out as `w` is."""
-        return self.w if columns is None else self.w.take(columns, int(not self.by_feature))
+        """A copy of these columns' weights, or else of all, laid out as `w` is."""
+        return self.w.copy() if columns is None else self.w.take(columns, int(not self.by_feature))
 
     def put_columns(self, columns: np.ndarray | None, weights: np.ndarray) -> None:
         where = slice(None) if columns is None else columns

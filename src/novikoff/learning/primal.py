@@ -1,5 +1,6 @@
 """The primal form: correct each mistake as it is met."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -35,7 +36,7 @@ class Primal(Learner):
         X = self._checked(X)
         self._arrange_for(X)
         changing, columns = list(filter(None, (self.weights, self.lag))), _touched_columns(X)
-        backups = [(planes.of_columns(columns).copy(), planes.b.copy()) for planes in changing]
+        backups = [(planes.of_columns(columns), planes.b.copy()) for planes in changing]
         try:
             self._visit_once(X, labels, row_weights, seed)
         except BaseException:
@@ -69,8 +70,10 @@ class Primal(Learner):
     def _train(self, job: Job) -> None:
         self._arrange_for(job.X)
         self._make_passes(job)
-        for planes in filter(None, (self.weights, self.lag)):
-            require_finite_weights(planes.of_columns(_touched_columns(job.X)), planes.b)
+        # Where the weights outnumber the values, those are the quicker to look at.
+        if not (job.X.size < self.weights.w.size and _has_tame_steps(job)):
+            for planes in filter(None, (self.weights, self.lag)):
+                require_finite_weights(planes.w, planes.b)
 
     def _make_passes(self, job: Job) -> None:
         loop = self._loop(job)
@@ -127,6 +130,13 @@ class Primal(Learner):
             )
             for first, last in pairwise(edges)
         ]
+
+
+def _has_tame_steps(job: Job) -> bool:
+    """Whether every step is lost in the rounding of a weight that is about to overflow."""
+    values = job.X.data if is_sparse(job.X) else job.X
+    sizes = (np.abs(part).max(initial=1) for part in (values, job.task.row_weights))
+    return job.task.rate * math.prod(map(float, sizes)) < TAME
 
 
 def _touched_columns(X: Matrix) -> np.ndarray | None:
