@@ -6,6 +6,12 @@ from novikoff import DataError, Perceptron
 from novikoff.learning import applying
 from tests import reference
 
+
+def in_halves(X):
+    X = sparse.csc_array(X / 2)
+    return sparse.csc_array((X.data.repeat(2), X.indices.repeat(2), 2 * X.indptr), X.shape)
+
+
 LAYOUTS = {
     "by column": np.asfortranarray,
     "float32 by column": lambda X: np.asfortranarray(X, np.float32),
@@ -13,6 +19,9 @@ LAYOUTS = {
     "float16": lambda X: X.astype(np.float16),
     "other byte order": lambda X: X.astype(">f8"),
     "sparse": sparse.csr_array,
+    "sparse by column": sparse.csc_array,
+    "float32 sparse by column": lambda X: sparse.csc_matrix(X, dtype=np.float32),
+    "sparse by column, each entry in two halves": in_halves,
 }
 
 

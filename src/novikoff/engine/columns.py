@@ -1,5 +1,6 @@
 """Scores for a table that is stored column by column, as a data frame is."""
 
+import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled
@@ -20,3 +21,16 @@ def score_columns(columns: ndarray, start: int, w: ndarray, b: float, scores: nd
                 sums[i] += weight * column[i]
         for i in range(len(sums)):
             sums[i] += b
+
+
+@compiled
+def score_sparse_columns(
+    data: ndarray, indices: ndarray, indptr: ndarray, w: ndarray, b: float, scores: ndarray
+) -> None:
+    """The same for all rows of a CSC matrix. The scores must start at 0."""
+    for j in range(len(indptr) - 1):
+        weight = w[j]
+        for entry in range(np.uint64(indptr[j]), np.uint64(indptr[j + 1])):
+            scores[indices[entry]] += weight * data[entry]
+    for i in range(len(scores)):
+        scores[i] += b

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.engine.columns import score_columns
+from novikoff.engine.columns import score_columns, score_sparse_columns
 from novikoff.engine.loop import classify
 from novikoff.learning.matrix import (
     STORED_TYPES,
     Matrix,
+    compressed,
     fault_in,
+    is_sound_csc,
     is_sparse,
     prepared,
     read_only,
@@ -18,10 +20,18 @@ from novikoff.learning.matrix import (
 )
 from novikoff.learning.planes import Planes
 from novikoff.learning.workers import SLICE_WORK, THREAD_WORK
+from novikoff.limits import MAX_ROWS
 from novikoff.threads import in_parallel, thread_count
 
 _NO_SCORES = np.empty((0, 0))
 _CONVERTED_AT_ONCE = 2**16  # values, which then stay in the processor's cache
+
+
+def is_applicable(X: Matrix, planes: int) -> bool:
+    """Whether `apply_planes` takes X without its being prepared."""
+    if X.ndim != 2 or X.shape[0] > MAX_ROWS:
+        return False
+    return not is_sparse(X) or (planes == 1 and X.dtype in STORED_TYPES and is_sound_csc(X))
 
 
 def apply_planes(
@@ -29,12 +39,11 @@ def apply_planes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class and, if asked, its scores. The planes must be arranged for X.
 
-    Dense rows need not be prepared. The classes are always those of plain arithmetic; the scores
-    only if `exact`.
+    The classes are always those of plain arithmetic; the scores only if `exact`.
     """
     n, count = X.shape[0], len(planes.b)
     answers = np.empty(n, np.int32), np.empty((n, count)) if with_scores else _NO_SCORES
-    if n == 1 or n * (work := visit_work(X, count)) < THREAD_WORK:
+    if n == 1 or _is_csc(X) or n * (work := visit_work(X, count)) < THREAD_WORK:
         _fill(planes, X, 0, n, exact, answers)
         return answers
     threads = thread_count(n_jobs)
@@ -45,7 +54,9 @@ def apply_planes(
 
 
 def _fill(planes: Planes, X: Matrix, start: int, stop: int, exact: bool, answers: Any) -> None:
-    if is_sparse(X) or (X.flags.c_contiguous and X.dtype in STORED_TYPES):
+    if _is_csc(X):
+        row = _classify_by_column(planes, X, start, stop, answers)
+    elif is_sparse(X) or (X.flags.c_contiguous and X.dtype in STORED_TYPES):
         row = _classify(planes, X, start, stop, exact, answers)
     elif len(planes.b) == 1 and X.flags.f_contiguous and X.dtype in STORED_TYPES:
         row = _classify_by_column(planes, X, start, stop, answers)
@@ -53,6 +64,10 @@ def _fill(planes: Planes, X: Matrix, start: int, stop: int, exact: bool, answers
         row = _classify_in_blocks(planes, X, start, stop, exact, answers)
     if row < stop:
         raise fault_in(X, row)
+
+
+def _is_csc(X: Matrix) -> bool:
+    return is_sparse(X) and X.format == "csc"
 
 
 # Each of these returns the row that it stopped at.
@@ -75,6 +90,10 @@ def _classify_in_blocks(
 def _classify_by_column(planes: Planes, X: Matrix, start: int, stop: int, answers: Any) -> int:
     classes, all_scores = answers
     scores = all_scores[start:stop].reshape(-1) if len(all_scores) else np.empty(stop - start)
-    score_columns(read_only(X.T), start, planes.w[0], planes.b[0], scores)
+    if is_sparse(X):  # which comes whole
+        scores.fill(0.0)
+        score_sparse_columns(*compressed(X), planes.w[0], planes.b[0], scores)
+    else:
+        score_columns(read_only(X.T), start, planes.w[0], planes.b[0], scores)
     classes[start:stop], finite = scores > 0, np.isfinite(scores)
     return stop if finite.all() else start + int(finite.argmin())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.engine.checks import DAMAGED, UNSORTED, csr_state
+from novikoff.engine.checks import CANONICAL, DAMAGED, UNSORTED, csr_state
 from novikoff.engine.dense_rows import TILE, Dense, Tiled, rows_ahead
 from novikoff.engine.rows import Rows
 from novikoff.engine.sparse_rows import Csr, CsrMany, lines_ahead
@@ -52,12 +52,11 @@ def prepared(X: Matrix) -> Matrix:
     if not is_sparse(X):
         return np.ascontiguousarray(X, dtype)
     if X.format != "csr":
-        if X.format in ("csc", "bsr"):  # converting trusts their indices
+        if X.format in ("csc", "bsr") and not is_sound_csc(X):  # converting trusts their indices
             X = X.copy()
             X.check_format(full_check=True)
         X = X.tocsr()
-    whole = len(X.indptr) == X.shape[0] + 1 and len(X.data) == len(X.indices)
-    state = csr_state(*_index_arrays(X), X.shape[1]) if whole else DAMAGED
+    state = _state(X, *X.shape)
     if state == DAMAGED:
         raise DataError(
             f"The sparse matrix is damaged: its column indices must run from 0 to "
@@ -67,6 +66,21 @@ def prepared(X: Matrix) -> Matrix:
         X = type(X)((X.data.copy(), X.indices.copy(), X.indptr.copy()), shape=X.shape)
         X.sum_duplicates()
     return X.astype(dtype, copy=False)
+
+
+def is_sound_csc(X: Matrix) -> bool:
+    return X.format == "csc" and _state(X, *X.shape[::-1]) == CANONICAL
+
+
+def _state(X: Matrix, lines: int, length: int) -> int:
+    """Of so many compressed rows, or columns, of this length."""
+    whole = len(X.indptr) == lines + 1 and len(X.data) == len(X.indices)
+    return csr_state(*_index_arrays(X), length) if whole else DAMAGED
+
+
+def compressed(X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values, indices and pointers, as the loops take them."""
+    return read_only(np.ascontiguousarray(X.data)), *_index_arrays(X)
 
 
 def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
@@ -81,8 +95,7 @@ def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
 def stored_rows(X: Matrix, planes: int) -> Rows:
     """A prepared matrix as the engine's storage for this many planes."""
     if is_sparse(X):
-        lines = lines_ahead(X.indices, X.shape[0])
-        parts = read_only(np.ascontiguousarray(X.data)), *_index_arrays(X), lines
+        parts = *compressed(X), lines_ahead(X.indices, X.shape[0])
         if planes == 1:
             return Csr(*parts)
         return CsrMany(*parts, scratch((padded(planes),)))

@@ -49,7 +49,7 @@ class Predictor(State):
 
     def scores(self, X: Matrix) -> np.ndarray:
         """One score for each row, or with more than two classes one for each class."""
-        X = self._checked(X, in_blocks=self.is_linear)
+        X = self._checked(X, to_apply=self.is_linear)
         if self.is_linear:
             scores = apply_planes(self._planes_for(X), X, True, self.options.n_jobs)[1]
         else:
@@ -61,7 +61,7 @@ class Predictor(State):
 
     def predict(self, X: Matrix) -> np.ndarray:
         if self.is_linear:
-            X = self._checked(X, in_blocks=True)
+            X = self._checked(X, to_apply=True)
             classes = apply_planes(self._planes_for(X), X, False, self.options.n_jobs)[0]
         else:
             scores = self.scores(X)

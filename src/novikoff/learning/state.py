@@ -10,15 +10,16 @@ import numpy as np
 from novikoff.engine.rules import Joint, OneVsRest, Rule
 from novikoff.errors import DataError, ModelError, UsageError
 from novikoff.learning import ending
+from novikoff.learning.applying import is_applicable
 from novikoff.learning.kernels import Kernel
 from novikoff.learning.loop import NO_CAP, Tally
-from novikoff.learning.matrix import Matrix, is_sparse, prepared
+from novikoff.learning.matrix import Matrix, prepared
 from novikoff.learning.options import Options
 from novikoff.learning.planes import Planes
 from novikoff.learning.snapshot import Snapshot
 from novikoff.learning.support import Support
 from novikoff.learning.votes import Votes
-from novikoff.limits import MAX_CLASSES, MAX_ROWS, MAX_WEIGHTS
+from novikoff.limits import MAX_CLASSES, MAX_WEIGHTS
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
@@ -118,9 +119,9 @@ class State:
             self._derived[name] = compute()
         return self._derived[name]
 
-    def _checked(self, X: Matrix, in_blocks: bool = False) -> Matrix:
-        """`in_blocks` leaves a dense table for the caller to prepare piece by piece."""
-        if not (in_blocks and not is_sparse(X) and X.ndim == 2 and len(X) <= MAX_ROWS):
+    def _checked(self, X: Matrix, to_apply: bool = False) -> Matrix:
+        """With `to_apply`, X stays as it is if `apply_planes` can read it so."""
+        if not (to_apply and is_applicable(X, self.n_planes)):
             X = prepared(X)
         if X.shape[1] != self.n_features:
             raise DataError(f"X has {X.shape[1]} columns, but the model has {self.n_features}.")
