@@ -94,8 +94,11 @@ class Tiled(NamedTuple):
             for first in range(0, last + 1, 3):
                 # Twelve sums are what sixteen vector registers can hold.
                 planes = _plane(first, last), _plane(first + 1, last), _plane(first + 2, last)
-                coming = self.X[row_ahead(visit, TILE + first % TILE)]
-                products = dots(tile, (w[planes[0]], w[planes[1]], w[planes[2]]), (coming,))
+                # Between them, the rounds fetch the next tile: two rows each, if they are few.
+                one = first % TILE
+                other = one ^ 1 if last < 6 else one
+                pair = self.X[row_ahead(visit, TILE + one)], self.X[row_ahead(visit, TILE + other)]
+                products = dots(tile, (w[planes[0]], w[planes[1]], w[planes[2]]), pair)
                 for c in range(3):
                     b = weights.b[planes[c]]
                     for r in range(TILE):
