@@ -65,7 +65,7 @@ def run() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller, as with >&-
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
-    gc.set_threshold(400_000)  # more than a command imports
+    gc.set_threshold(2_000_000)  # more than a command imports and compiles
     succeeded = False
 
     @atexit.register  # before the libraries load, so that it runs after their own clean-up

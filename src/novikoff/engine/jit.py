@@ -55,7 +55,11 @@ def for_arguments_like(function: Function, *examples: Any) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile into each caller. Python cannot call the result."""
-    return cast(Function, numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function))
+    helper = numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function)
+    # Numba would compile it anew for each constant that it is given.
+    typed, unliteral = helper.get_call_template, numba.types.unliteral
+    helper.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
+    return cast(Function, helper)
 
 
 def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,7 +1,5 @@
 """The loop that reads LIBSVM text: `label [qid:N] index:value ... [# comment]` on each line."""
 
-from typing import Any
-
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
@@ -83,17 +81,6 @@ def _read_pair(text: Text, at: int) -> tuple[int, float, int]:
     return int(np.int64(index)), value, end
 
 
-@inlined
-def _pair_from(text: Text, at: int, pairs: Any, k: Any) -> Any:
-    """The first entry of `pairs`, from k, whose colon is not behind us. It may fill them anew."""
-    while pairs.colons[k] < at:
-        if pairs.starts[k] == PAST_THE_LAST:
-            read_pairs(text, at, pairs)
-            return uint64(0)
-        k += uint64(1)
-    return k
-
-
 @compiled
 def parse(
     text: Text,
@@ -124,7 +111,12 @@ def parse(
             unread |= np.isnan(label)
             at, previous = _skip_query_id(text, end), -1
             while not _ends_row(byte(text, at)):
-                k, first = _pair_from(text, at, pairs, k), count
+                while pairs.colons[k] < at and pairs.starts[k] != PAST_THE_LAST:
+                    k += uint64(1)
+                if pairs.colons[k] < at:
+                    read_pairs(text, at, pairs)
+                    k = uint64(0)
+                first = count
                 while pairs.starts[k] == at and pairs.indices[k] <= max_index:
                     end = pairs.stops[k]
                     if byte(text, end) == SPACE:
