@@ -98,6 +98,22 @@ def test_libsvm_indices_and_classes_may_come_late(tmp_path, last):
     assert saved(streamed, tmp_path) == saved(whole, tmp_path)
 
 
+@pytest.mark.parametrize(("filled", "largest"), [(0.1, 1), (0.1, 255), (0.1, 256), (0.6, 9)])
+def test_a_libsvm_stream_is_scaled_as_in_memory(tmp_path, filled, largest):
+    random = np.random.default_rng(0)
+    X = random.integers(1, min(largest, 9) + 1, (ROWS, 30)) * (random.random((ROWS, 30)) < filled)
+    X[-1] = largest
+    frame = pd.DataFrame(X).assign(label=(X[:, :15].sum(axis=1) > X[:, 15:].sum(axis=1)) * 1)
+    path = write(frame, tmp_path / "data.svm")
+    whole, streamed = (
+        novikoff.train(path, order="cyclic", margin=0.7, max_iter=2, stream=stream)
+        for stream in (False, True)
+    )
+    np.testing.assert_allclose(streamed.recipe.scaling(), whole.recipe.scaling())
+    np.testing.assert_allclose(streamed.learner.hyperplanes()[0], whole.learner.hyperplanes()[0])
+    assert streamed.report.train_accuracy == whole.report.train_accuracy
+
+
 def test_libsvm_parts_may_have_long_stretches_without_rows_or_values(tmp_path):
     first, second = write(measurements(), tmp_path / "1.svm"), tmp_path / "2.svm"
     second.write_text("1 0:1\n" + "# no row\n" * 3000 + "0\n" * 9000 + "1 300:0.5\n")

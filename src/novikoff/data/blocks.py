@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from operator import methodcaller
 from typing import Any
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from novikoff.data.table import SparseTable, Table, is_text
 
 Job = Callable[[Any], Any]  # is given one block, perhaps in another process
+Adder = Callable[[Any, NDArray[np.float64]], None]
 SAMPLE_BYTES = 2**24
 _TELLING_CELLS = 3  # two values and a gap show that a column is not constant
 
@@ -32,6 +33,10 @@ class Blocks(ABC):
 
     def map(self, job: Job, columns: Sequence[str] = ()) -> Iterator[Any]:
         return self.run([job] * len(self.sizes), columns)
+
+    def summed(self, add: Adder, shape: tuple[int, ...]) -> NDArray[np.float64]:
+        """An array of zeros, after `add` has put each block's share in it."""
+        return reduce(np.add, self.map(partial(_share, add, shape)))
 
     def pick(self, rows: NDArray[np.integer], columns: Sequence[str] = ()) -> Any:
         """These rows, given in rising order, as one table."""
@@ -103,6 +108,11 @@ def joined(parts: Sequence[Any]) -> Any:
     labels = np.concatenate([part.labels for part in parts])
     base = min(part.index_base for part in parts)
     return SparseTable(scipy.sparse.vstack(widened, "csr"), labels, base, place)
+
+
+def _share(add: Adder, shape: tuple[int, ...], block: Any) -> NDArray[np.float64]:
+    add(block, total := np.zeros(shape))
+    return total
 
 
 def _firsts(names: list[str], table: Table) -> dict[str, dict[Any, int]]:

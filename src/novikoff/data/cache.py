@@ -114,7 +114,8 @@ class RowCache:
         dealt = np.lexsort((draws, chunks // count))
         return [dealt[block::count] for block in range(count)]
 
-    def take(self, chunks: Chunks) -> tuple[Any, NDArray[Any]]:
+    def take(self, chunks: Chunks, narrow: bool = False) -> tuple[Any, NDArray[Any]]:
+        """With `narrow`, sparse values come as uint8 if that holds all in the cache."""
         runs = _runs(chunks)
         by_row, by_value = (
             [(edges[first], edges[stop]) for first, stop in runs]
@@ -125,7 +126,7 @@ class RowCache:
         if not self._sparse:
             return values.gather(by_value).reshape(shape), labels.gather(by_row)
         ends = np.concatenate([[0], np.cumsum(lengths.gather(by_row))])
-        parts = values.gather(by_value), indices.gather(by_value), ends
+        parts = values.gather(by_value, narrow), indices.gather(by_value), ends
         return scipy.sparse.csr_matrix(parts, shape), labels.gather(by_row)
 
     def row_number(self, chunks: Chunks, row: int) -> int:

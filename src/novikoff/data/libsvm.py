@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from novikoff.data.files import File, line_too_long, open_file
-from novikoff.data.pieces import cut, mapped, mapped_batches
+from novikoff.data.pieces import batches, cut, mapped
 from novikoff.data.reading import Reading, Source, T
 from novikoff.data.table import Place, SparseTable
 from novikoff.engine.decimals import Text
@@ -24,7 +24,7 @@ from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
 from novikoff.threads import in_parallel, map_ahead, thread_count
 
-BATCH_BYTES = 2**23  # of a stream, for one table
+BATCH_BYTES = 2**22  # of a stream, for one table
 _WORD = re.compile(rb"[^ \t\r\n#]*")
 
 
@@ -137,8 +137,8 @@ class Libsvm(Source):
 
     def _batches(self, threads: int) -> Iterator[_Batch]:
         line = self._skip + 1
-        for text, start in mapped_batches(self._path, self._start, BATCH_BYTES):
-            yield (batch := _counted(text, start, line, threads))
+        for text in batches(self._path, self._start, BATCH_BYTES):
+            yield (batch := _counted(text, 0, line, threads))
             line += int(batch.starts[-1, 0])
 
     def _table(self, batch: _Batch, threads: int) -> SparseTable:
@@ -195,7 +195,7 @@ class Libsvm(Source):
         return _Piece(rows, rows.indices.min(initial=1), rows.indices.max(initial=0), rising)
 
 
-def _counted(text: mmap.mmap, start: int, line: int, threads: int) -> _Batch:
+def _counted(text: bytes | mmap.mmap, start: int, line: int, threads: int) -> _Batch:
     texts = cut(text, start)
     return _Batch(texts, np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], 0), line)
 

@@ -37,25 +37,28 @@ class PackedArray:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file: Any = file
-        self._dtype = np.dtype(np.float64)
+        self._dtype, self._all_bytes = np.dtype(np.float64), True
         # Of each call of `append`: its first value, its place in the file, and (type, divisor).
         self._starts, self._offsets, self._forms = [0], list[int](), list[tuple[np.dtype, int]]()
 
     def append(self, part: Packed) -> None:
         self._dtype = part.dtype
+        if len(part.stored):
+            self._all_bytes &= part.stored.dtype == np.uint8 and part.divisor == 1
         self._starts.append(self._starts[-1] + len(part.stored))
         self._offsets.append(self._file.tell())
         self._forms.append((part.stored.dtype, part.divisor))
         self._file.write(part.stored.data)
         self._file.flush()
 
-    def gather(self, spans: list[tuple[int, int]]) -> NDArray[Any]:
-        """These stretches, joined."""
-        array, at = np.empty(sum(stop - start for start, stop in spans), self._dtype), 0
+    def gather(self, spans: list[tuple[int, int]], narrow: bool = False) -> NDArray[Any]:
+        """These stretches, joined. With `narrow`, as bytes if all the values are such."""
+        dtype = np.dtype(np.uint8) if narrow and self._all_bytes else self._dtype
+        array, at = np.empty(sum(stop - start for start, stop in spans), dtype), 0
         for (stored, divisor), group in groupby(self._pieces(spans), itemgetter(0)):
             pieces = list(group)
             share = array[at : (at := at + sum(size for *_, size in pieces) // stored.itemsize)]
-            read = share if stored == self._dtype else np.empty(len(share), stored)
+            read = share if stored == dtype else np.empty(len(share), stored)
             room, file = read.data.cast("B"), self._file.raw  # a buffer would only be in the way
             for _, offset, size in pieces:
                 file.seek(offset)

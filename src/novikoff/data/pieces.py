@@ -11,21 +11,22 @@ from novikoff.limits import MAX_LINE_BYTES
 PIECE_BYTES = 2**20  # for one call of a parser
 
 
-def mapped(path: Path, start: int = 0, size: int = 0) -> mmap.mmap:
-    """The file's bytes, or some. The map closes itself when the last view of it is gone."""
+def mapped(path: Path) -> mmap.mmap:
+    """The file's bytes. The map closes itself when the last view of it is gone."""
     with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ, offset=start)
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def mapped_batches(path: Path, start: int, size: int) -> Iterator[tuple[mmap.mmap, int]]:
-    """Whole lines, about `size` bytes at a time: a map, and where in it they start."""
-    end = path.stat().st_size
+def batches(path: Path, start: int, size: int) -> Iterator[bytes]:
+    """Whole lines, about `size` bytes at a time. Copying them costs less than mapping them."""
     with path.open("rb") as file:
-        while start < end:
-            stop = min(end, file.seek(start + size) + len(file.readline(MAX_LINE_BYTES + 1)))
-            early = start % mmap.ALLOCATIONGRANULARITY
-            yield mapped(path, start - early, stop - start + early), early
-            start = stop
+        while True:
+            length = file.seek(start + size) + len(file.readline(MAX_LINE_BYTES + 1)) - start
+            file.seek(start)
+            if not (text := file.read(length)):
+                return
+            start += len(text)
+            yield text
 
 
 def cut(text: bytes | mmap.mmap, start: int) -> list[np.ndarray]:

@@ -86,7 +86,7 @@ def _visit(learner: Learner, position: Position, block: Block) -> None:
     options = learner.options
     learner.options = replace(options, max_updates=position.update_cap)
     try:
-        learner.partial_fit(*block, seed=seed_for(learner, position.blocks))
+        learner.visit_once(*block, seed_for(learner, position.blocks))
     finally:
         learner.options = options
     position.mistakes += learner.tally.mistakes.pop()  # a block is not a pass

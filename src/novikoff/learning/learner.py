@@ -97,7 +97,7 @@ class Learner(Predictor, ABC):
         seed: int | None = None,
     ) -> None:
         """Visit the rows once: as given, or shuffled by `seed`. An error changes nothing."""
-        self._visit_once(self._checked(X), labels, row_weights, seed)
+        self.visit_once(X, labels, row_weights, seed)
 
     def learn_one(self, X: np.ndarray, label: int) -> bool:
         """A quick `partial_fit` for an array of shape (1, n_features) and of a stored type.
@@ -105,6 +105,12 @@ class Learner(Predictor, ABC):
         Returns False, with nothing done, if the usual way is needed.
         """
         return False
+
+    def visit_once(
+        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None
+    ) -> None:
+        """`partial_fit` for a learner that is dropped after an error, and so needs no backup."""
+        self._visit_once(self._checked(X), labels, row_weights, seed)
 
     def _visit_once(
         self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None

@@ -51,7 +51,7 @@ class Start:
     def visit(self, block: Block, seed: int | None = None) -> Change:
         learner = new_learner(self.options, self.weights.shape[1] - 1, self.n_classes)
         learner.start_from(self.weights[:, :-1], self.weights[:, -1])
-        learner.partial_fit(*block, seed=seed)
+        learner.visit_once(*block, seed)
         move, visits = _joined(learner.weights) - self.weights, learner.tally.visits
         lag = _joined(learner.lag) - visits * move if learner.lag else None
         mistakes = learner.mistakes[-1]

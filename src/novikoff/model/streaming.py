@@ -5,8 +5,9 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from novikoff.data.blocks import Blocks, Job
+from novikoff.data.blocks import Adder, Blocks, Job
 from novikoff.data.cache import Chunks, PackedRows, RowCache, TableCache
 from novikoff.data.sources import Source
 from novikoff.data.table import Place, RowNumbers, SparseTable
@@ -16,7 +17,7 @@ from novikoff.learning.blocks import Position, train_on_blocks
 from novikoff.learning.mixing import Block
 from novikoff.model.store import Encoder, Store
 from novikoff.model.survey import Survey, packed_and_surveyed, surveyed
-from novikoff.threads import read_ahead
+from novikoff.threads import map_ahead, read_ahead
 
 
 class Stream(Store):
@@ -112,7 +113,7 @@ class Stream(Store):
 
     def _block(self, chunks: Chunks) -> Block:
         if isinstance(self._blocks, _SparseCache):
-            return self._encoder.encode(self._blocks.table(chunks), self._source.note)
+            return self._encoder.encode(self._blocks.table(chunks, narrow=True), self._source.note)
         return self._encoder.block(*self._cache.take(chunks))
 
 
@@ -125,13 +126,20 @@ class _SparseCache(Blocks):
         edges = self.cache.row_edges
         return [edges[chunks[-1] + 1] - edges[chunks[0]] for chunks in self.cache.blocks()]
 
-    def table(self, chunks: Chunks) -> SparseTable:
+    def table(self, chunks: Chunks, narrow: bool = False) -> SparseTable:
         place = _place(self._name, self.cache, chunks)
-        return SparseTable(*self.cache.take(chunks), self._base, place)
+        return SparseTable(*self.cache.take(chunks, narrow), self._base, place)
 
     def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
-        for job, chunks in zip(jobs, self.cache.blocks(), strict=True):
-            yield job(self.table(chunks))
+        work = zip(jobs, map(self.table, self.cache.blocks()), strict=True)
+        return map_ahead(lambda pair: pair[0](pair[1]), work)
+
+    def summed(self, add: Adder, shape: tuple[int, ...]) -> NDArray[np.float64]:
+        total = np.zeros(shape)  # one for all blocks, since it may be larger than any
+        with closing(read_ahead(map(self.table, self.cache.blocks()))) as tables:
+            for table in tables:
+                add(table, total)
+        return total
 
     def sample(self) -> SparseTable:
         return self.table(self.cache.blocks(seed=0)[0])

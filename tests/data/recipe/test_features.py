@@ -150,6 +150,25 @@ def test_sparse_libsvm_rows_stay_sparse_and_the_table_unchanged():
     assert (rows.X.toarray() == values).all()
 
 
+@pytest.mark.parametrize("width", [5, 200])
+def test_gaps_in_dense_libsvm_rows_are_zeros(width):
+    random = np.random.default_rng(0)
+    values = random.normal(50, 9, (30, width)) * (random.random((30, width)) < 0.7)
+    values[0], values[:, 2] = 1.0, 0.1
+    rows = libsvm(values)
+    X = IndexedRecipe.learn(rows).apply(rows)
+    np.testing.assert_allclose(X, StandardScaler().fit_transform(values), atol=1e-12)
+    assert not X[:, 2].any()
+
+
+@pytest.mark.parametrize("size", [1e-300, 9, 1e308])
+def test_sparse_libsvm_columns_are_divided_by_their_mean_size(size):
+    random = np.random.default_rng(0)
+    values = random.uniform(-1, 1, (200, 7)) * (random.random((200, 7)) < 0.1)
+    rows, sizes = libsvm(values * size), abs(values).sum(axis=0) / (values != 0).sum(axis=0)
+    np.testing.assert_allclose(IndexedRecipe.learn(rows).apply(rows).toarray(), values / sizes)
+
+
 def test_a_shared_unit_is_read_and_another_refused(table):
     recipe = TableRecipe.learn(table(w=[f"{grams} g" for grams in range(11)]), {}, scaled=False)
     assert recipe.apply(table(w=["2.5g", "7", None])).tolist() == [[2.5], [7], [5]]

@@ -16,7 +16,7 @@ from novikoff.data.formats.grid import Grid
 from novikoff.data.formats.records import WHOLE_LINE, Record
 from novikoff.data.formats.sniffing import find_decimal, find_dialect, head_of
 from novikoff.data.names import check_width
-from novikoff.data.pieces import mapped, mapped_batches
+from novikoff.data.pieces import batches, mapped
 from novikoff.data.reading import DELIMITERS, SPACES, Expected, Reading
 from novikoff.data.table import Column, Place, Table, is_text
 from novikoff.errors import DataError
@@ -68,8 +68,8 @@ class Delimited(Grid):
     def _pieces(self, rows: int, text: Collection[str]) -> Iterator[Table]:
         """Plain lines go straight from the file, and from the first other on they are decoded."""
         done, size = 0, min(_BATCH_BYTES, rows * self.row_bytes * 7 // 8)  # seldom one to split
-        for batch, start in mapped_batches(self._file.path, self._data_start(), size):
-            if not (columns := self._named(self._read_plain(batch, start, text), text)):
+        for batch in batches(self._file.path, self._data_start(), size):
+            if not (columns := self._named(self._read_plain(batch, 0, text), text)):
                 break
             table = self.checked(self._table(columns, self._late_places(done)), text)
             done += len(table)

@@ -1,7 +1,7 @@
 """The recipe for LIBSVM rows, whose features have indices in place of names."""
 
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from novikoff.data.recipe.base import (
 )
 from novikoff.data.recipe.moments import Moments
 from novikoff.data.table import SparseTable
+from novikoff.engine.scaling import add_sizes, divide_columns, standardise
 from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX
 
@@ -82,7 +83,7 @@ class IndexedRecipe(Recipe):
             _, centre, scale, _ = reduce(Moments.merged, blocks.map(partial(_moments, indices)))
         # Indicators and normalised counts are as their author wants them.
         elif scaled and not 0.1 <= max(-low, high) <= 1:
-            scale = reduce(Moments.merged, blocks.map(partial(_typical_sizes, indices))).mean
+            scale = _mean_sizes(blocks, indices, max(-low, high))
         return cls(base, indices, centre, np.where(scale > 0, scale, 1.0))
 
     @property
@@ -98,14 +99,24 @@ class IndexedRecipe(Recipe):
         X = _select(table, self.indices)
         if X.nnz < table.X.nnz:
             note("Some rows have features unseen in training. They count for nothing.")
-        if self.centre.any():
-            X = X.toarray()
-            X -= self.centre
-            X /= self.scale
-            return X.astype(dtype, copy=False)
-        if (self.scale != 1).any():
-            X.data = X.data / self.scale[X.indices]
+        if self._is_centred:
+            dense = np.empty(X.shape, dtype)
+            standardise(X.data, _unsigned(X.indices), X.indptr, self.centre, self.scale, dense)
+            return dense
+        if self._is_divided:
+            quotients = np.empty(X.nnz)
+            divide_columns(X.data, _unsigned(X.indices), self.scale, quotients)
+            X.data = quotients
         return X
+
+    # There may be millions of columns, and a stream has many blocks.
+    @cached_property
+    def _is_centred(self) -> bool:
+        return bool(self.centre.any())
+
+    @cached_property
+    def _is_divided(self) -> bool:
+        return bool((self.scale != 1).any())
 
     def scaling(self) -> tuple[Floats, Floats]:
         return self.centre, self.scale
@@ -118,23 +129,35 @@ def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
     """The columns with these indices. The values are shared with the table where all are kept."""
     X, first, last = table.X, int(indices[0]), int(indices[-1])
     shape = (len(table), len(indices))
-    if last - first + 1 == len(indices) and first <= table.index_base and X.shape[1] <= last + 1:
-        return scipy.sparse.csr_matrix(
-            (X.data, X.indices - first if first else X.indices, X.indptr), shape
-        )
-    places = np.searchsorted(indices, X.indices).clip(max=len(indices) - 1)
-    kept = indices[places] == X.indices
+    if last - first + 1 > len(indices):
+        places = np.searchsorted(indices, X.indices).clip(max=len(indices) - 1)
+        kept = indices[places] == X.indices
+    else:
+        places = X.indices - first if first else X.indices
+        if first <= table.index_base and X.shape[1] <= last + 1:
+            return scipy.sparse.csr_matrix((X.data, places, X.indptr), shape)
+        kept = _unsigned(places) < len(indices)
     ends = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
     return scipy.sparse.csr_matrix((X.data[kept], places[kept], ends), shape)
 
 
 def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:
-    return Moments.of(_select(table, indices).toarray(order="F").T)
+    return Moments.of_rows(_select(table, indices).toarray())
 
 
-def _typical_sizes(indices: NDArray[np.int32], table: SparseTable) -> Moments:
-    """The mean size of each column's stored values. Unlike centring, dividing keeps the zeros."""
+def _mean_sizes(blocks: Blocks, indices: NDArray[np.int32], largest: float) -> Floats:
+    """Of each column's stored values. Unlike centring, dividing by these keeps the zeros."""
+    factor = 1.0 if largest < 1e250 else 2.0**-64  # so that no sum overflows
+    counts, sums = blocks.summed(partial(_add_sizes, indices, factor), (len(indices), 2)).T
+    return sums / np.maximum(1, counts) / factor
+
+
+def _add_sizes(
+    indices: NDArray[np.int32], factor: float, table: SparseTable, totals: Floats
+) -> None:
     X = _select(table, indices)
-    counts = np.bincount(X.indices, minlength=X.shape[1])
-    sizes = np.bincount(X.indices, np.abs(X.data) / counts[X.indices], X.shape[1])
-    return Moments(counts, sizes.astype(np.float64), np.zeros(len(sizes)), np.zeros(0))
+    add_sizes(X.data, _unsigned(X.indices), factor, totals)
+
+
+def _unsigned(indices: NDArray[np.signedinteger]) -> NDArray[np.unsignedinteger]:
+    return indices.view(f"u{indices.itemsize}")

@@ -1,6 +1,5 @@
 """Means and spreads of columns, worked out block by block."""
 
-import math
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from novikoff.data.recipe.base import Floats
 
 _SUMMED_AT_ONCE = 2**16
+_LONG_ROW = 128
 
 
 class Moments(NamedTuple):
@@ -25,6 +25,12 @@ class Moments(NamedTuple):
         counts, mean, spread, sums = np.array(found, object).reshape(-1, 4).T
         return cls(counts.astype(int), mean.astype(float), spread.astype(float), sums)
 
+    @classmethod
+    def of_rows(cls, X: Floats) -> "Moments":
+        # NumPy is quick along the axis whose values lie together, if that is long.
+        columns = X.T if X.shape[1] >= _LONG_ROW else np.ascontiguousarray(X.T)
+        return cls(np.full(len(columns), len(X)), *mean_and_spread(columns), np.zeros(0))
+
     def merged(self, other: "Moments") -> "Moments":
         """Of both sets of rows. Nothing is squared, so nothing overflows."""
         counts = self.counts + other.counts
@@ -36,18 +42,18 @@ class Moments(NamedTuple):
         return Moments(counts, mean, spread, self.sums + other.sums)
 
 
-def mean_and_spread(values: Floats) -> tuple[float, float]:
-    if not len(values):
+def mean_and_spread(values: Floats) -> tuple[Any, Any]:
+    """Along the last axis."""
+    if not values.shape[-1]:
         return 0.0, 0.0
-    low, high = values.min(), values.max()
-    if low == high:
-        return float(low), 0.0
+    low, high = values.min(-1), values.max(-1)
     # In units of a power of two, which is exact, and no square overflows or vanishes.
-    unit = math.ldexp(0.5, math.frexp(max(-low, high))[1]) or 1.0
-    values = values / unit
-    mean = values.mean()
-    values -= mean
-    return float(mean * unit), math.sqrt(np.square(values, out=values).mean()) * unit
+    unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+    values = values / unit[..., None]
+    mean = values.mean(-1)
+    values -= mean[..., None]
+    spread = np.sqrt(np.square(values, out=values).mean(-1))
+    return np.where(low < high, mean * unit, low), (low < high) * spread * unit
 
 
 def exact_sum(values: Floats) -> Fraction:
