@@ -70,6 +70,9 @@ def test_blocks_go_on_rightly_from_the_first_line_that_is_not_plain(tmp_path, la
         whole, blocks = source.read(), list(source.blocks(3000))
         assert max(map(len, blocks)) <= 3000
         np.testing.assert_equal(joined(blocks).columns, whole.columns)
+        for table in (whole, joined(blocks)):
+            assert table.place(19_999) == f"{path}, line 20002"
+            assert table.place(len(table) - 1) == f"{path}, line {len(text.splitlines())}"
     path.write_bytes(f"{text}1,a,too many{end}".encode())
     fault = pytest.raises(DataError, match=f"line {len(text.splitlines()) + 1} ")
     with open_source(path, Reading()) as source, fault:

@@ -1,5 +1,6 @@
 """Delimited text. What is plain is parsed at once, what is regular by DuckDB, the rest by line."""
 
+import sys
 from array import array
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
@@ -57,7 +58,8 @@ class Delimited(Grid):
             plain = self._read_plain(mapped(self._file.path), self._data_start(), text)
             columns = self._named(plain or self._query(self._file.path, skip, text), text)
             if columns is not None:
-                return self.checked(self._table(columns, self._late_places(0)), text)
+                place = self._plain_places(0) if plain else self._late_places(0)
+                return self.checked(self._table(columns, place), text)
         return super().read(text)
 
     def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table]:
@@ -71,12 +73,11 @@ class Delimited(Grid):
         for batch in batches(self._file.path, self._data_start(), size):
             if not (columns := self._named(self._read_plain(batch, 0, text), text)):
                 break
-            table = self.checked(self._table(columns, self._late_places(done)), text)
+            table = self.checked(self._table(columns, self._plain_places(done)), text)
             done += len(table)
             yield from table.split(rows)
         else:
             return
-        # Each plain row was one line.
         rest, line = islice(self._lines(), done, None), self._layout.first_line + done
         while lines := list(islice(rest, rows)):
             if self._dialect.quoted and _leave_quotes_open(lines):  # a row may span two pieces
@@ -129,7 +130,9 @@ class Delimited(Grid):
     def _is_plain(self, cell: str) -> bool:
         return cell in MISSING or is_plain_number(cell, self.decimal)
 
-    def _read_plain(self, lines: mmap, start: int, text: Collection[str]) -> list[Column] | None:
+    def _read_plain(
+        self, lines: bytes | mmap, start: int, text: Collection[str]
+    ) -> list[Column] | None:
         from novikoff.data.formats.plain import read_plain
 
         if self.decimal != ".":
@@ -192,6 +195,10 @@ class Delimited(Grid):
         for column in others:
             empty = empty[_are_empty(column[empty])]
         return len(empty) > 0
+
+    def _plain_places(self, rows_above: int) -> Place:
+        """Each plain row is one line."""
+        return self._places(range(self._layout.first_line + rows_above, sys.maxsize))
 
     def _late_places(self, rows_above: int) -> Place:
         """DuckDB gives no line numbers, so a message reads the file again to find one."""

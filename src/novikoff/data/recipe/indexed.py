@@ -26,6 +26,7 @@ from novikoff.errors import DataError
 from novikoff.limits import MAX_FEATURE_INDEX
 
 _DENSE_SHARE = 0.2  # of cells filled, from which measurements are standardised like a table's
+_CELLS_AT_ONCE, _FEWEST_ROWS = 2**19, 64  # that are made dense to find their moments
 
 
 class Extent(NamedTuple):
@@ -56,14 +57,16 @@ class Extent(NamedTuple):
 class IndexedRecipe(Recipe):
     index_base: int
     indices: NDArray[np.int32]  # the file's index of each feature
-    centre: Floats  # all 0 unless the rows are dense
+    # Either may be one value for all, since there can be millions of features.
+    centre: Floats  # 0 unless the rows are dense
     scale: Floats
 
     def __post_init__(self) -> None:
         require(self.index_base in (0, 1), "indices")
         require(are_rising(self.indices, MAX_FEATURE_INDEX + 1) and self.width, "indices")
-        arrays = (self.centre, self.scale)
-        require(all(are_finite(a, self.width) for a in arrays) and (self.scale > 0).all(), "scales")
+        for values in (self.centre, self.scale):
+            require(are_finite(values, self.width) or are_finite(values, 1), "scales")
+        require((self.scale > 0).all(), "scales")
 
     @classmethod
     def learn(
@@ -78,7 +81,7 @@ class IndexedRecipe(Recipe):
             indices = used.astype(np.int32)
         else:
             indices = np.arange(base, width, dtype=np.int32)
-        centre, scale = np.zeros(len(indices)), np.ones(len(indices))
+        centre, scale = np.zeros(1), np.ones(1)
         if scaled and low < high and values >= _DENSE_SHARE * len(blocks) * len(indices):
             _, centre, scale, _ = reduce(Moments.merged, blocks.map(partial(_moments, indices)))
         # Indicators and normalised counts are as their author wants them.
@@ -96,20 +99,19 @@ class IndexedRecipe(Recipe):
     def apply(
         self, table: SparseTable, dtype: DTypeLike = np.float64, note: Note = no_note
     ) -> Matrix:
-        X = _select(table, self.indices)
+        X, (centre, scale) = _select(table, self.indices), self.scaling()
         if X.nnz < table.X.nnz:
             note("Some rows have features unseen in training. They count for nothing.")
         if self._is_centred:
             dense = np.empty(X.shape, dtype)
-            standardise(X.data, _unsigned(X.indices), X.indptr, self.centre, self.scale, dense)
+            standardise(X.data, _unsigned(X.indices), X.indptr, centre, scale, dense)
             return dense
         if self._is_divided:
             quotients = np.empty(X.nnz)
-            divide_columns(X.data, _unsigned(X.indices), self.scale, quotients)
+            divide_columns(X.data, _unsigned(X.indices), scale, quotients)
             X.data = quotients
         return X
 
-    # There may be millions of columns, and a stream has many blocks.
     @cached_property
     def _is_centred(self) -> bool:
         return bool(self.centre.any())
@@ -119,7 +121,7 @@ class IndexedRecipe(Recipe):
         return bool((self.scale != 1).any())
 
     def scaling(self) -> tuple[Floats, Floats]:
-        return self.centre, self.scale
+        return np.broadcast_to(self.centre, self.width), np.broadcast_to(self.scale, self.width)
 
     def summary(self) -> str:
         return f"LIBSVM indices {self.indices[0]} to {self.indices[-1]}"
@@ -142,7 +144,9 @@ def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
 
 
 def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:
-    return Moments.of_rows(_select(table, indices).toarray())
+    X, step = _select(table, indices), max(_FEWEST_ROWS, _CELLS_AT_ONCE // len(indices))
+    parts = (X[start : start + step].toarray() for start in range(0, len(table), step))
+    return reduce(Moments.merged, map(Moments.of_rows, parts))
 
 
 def _mean_sizes(blocks: Blocks, indices: NDArray[np.int32], largest: float) -> Floats:
