@@ -7,11 +7,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 import novikoff
 from benchmarks.race import Race
@@ -55,7 +57,17 @@ def races() -> Iterator[Race]:
     yield from _table_race("100 MB CSV, 21 columns", _measurements(20), 20, 100 * MB, ON_NUMBERS, 2)
     yield from _table_race("100 MB CSV, 785 columns", _pixels, 784, 100 * MB, ON_NUMBERS, 2)
     yield from _table_race("100 MB of free text", _sentences, 1, 100 * MB, ON_TEXT, 1)
-    yield from _libsvm_race(1000 * MB)
+    yield from _libsvm_race("", _sparse_rows, 2, 4)
+    # Other common kinds. Where features differ in frequency, the peer's adaptive steps get further
+    # in one pass, so we may be three points behind.
+    for kind, rows, bits in [
+        ("word counts", _indexed(200_000, 60, "%d", partial(Generator.geometric, p=0.4)), 18),
+        ("16-digit decimals", _indexed(47_000, 70, "%.16g", Generator.random), 18),
+        ("28 measurements", _indexed(0, 28, "%.6g", Generator.normal), 18),
+        ("3 million indicators", _indexed(3_000_000, 100, "%d", lambda _, size: np.ones(size)), 22),
+    ]:
+        for race in _libsvm_race(f", {kind},", rows, 1, bits=bits):
+            yield replace(race, same_work=partial(_as_accurate, within=0.03))
 
 
 def _table_race(
@@ -87,10 +99,13 @@ def _table_race(
         yield Race(f"{work} to saved model", ours, peers, _as_accurate, floor, goal)
 
 
-def _libsvm_race(size: int) -> Iterator[Race]:
+def _libsvm_race(
+    kind: str, rows: Rows, floor: float, goal: float | None = None, bits: int = 18
+) -> Iterator[Race]:
+    """The peer hashes the features into 2**bits weights, which must be room enough."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        train, test = _write(folder, _sparse_rows, size)
+        train, test = _write(folder, rows, 1000 * MB)
         for path in (train, test):  # its own format has a bar after the label
             with path.open() as lines, path.with_suffix(".vw").open("w") as file:
                 file.writelines(line.replace(" ", " | ", 1) for line in lines)
@@ -103,16 +118,16 @@ def _libsvm_race(size: int) -> Iterator[Race]:
             return np.mean((np.loadtxt(predictions) > 0) == (novikoff.read_libsvm(test)[1] > 0))
 
         def peer() -> Callable[[], float]:
-            vw(train.with_suffix(".vw"), "--loss_function", "hinge", "-f", saved)
+            vw(train.with_suffix(".vw"), "--loss_function", "hinge", "-b", bits, "-f", saved)
             return accuracy
 
         yield Race(
-            f"{size // MB:,} MB of LIBSVM to saved model, one pass",
+            f"1 GB of LIBSVM{kind} to saved model, one pass",
             partial(_train, train, test, "--passes", "1"),
             {"Vowpal Wabbit": peer},
             _as_accurate,
-            floor=2,
-            goal=4,
+            floor,
+            goal,
         )
 
 
@@ -123,9 +138,9 @@ def _train(train: Path, test: Path, *options: str) -> Callable[[], float]:
     return lambda: novikoff.load(saved).evaluate(test).accuracy
 
 
-def _as_accurate(ours: Callable[[], float], peer: Callable[[], float]) -> str:
+def _as_accurate(ours: Callable[[], float], peer: Callable[[], float], within: float = 0.02) -> str:
     our_accuracy, their_accuracy = ours(), peer()
-    assert our_accuracy > their_accuracy - 0.02, (our_accuracy, their_accuracy)
+    assert our_accuracy > their_accuracy - within, (our_accuracy, their_accuracy)
     return f"test accuracy {our_accuracy:.1%}, the peer's {their_accuracy:.1%}"
 
 
@@ -183,6 +198,21 @@ def _sentences(random: np.random.Generator, count: int) -> list[str]:
     weights = _true_weights(50_000) * (np.arange(50_000) > 20)
     labels, line = _signs(random, weights[words].sum(axis=1)), "w%x " * 39 + "w%x,%d\n"
     return [line % (*row, label) for row, label in zip(words.tolist(), labels, strict=True)]
+
+
+def _indexed(width: int, stored: int, spelling: str, draw: Callable[..., np.ndarray]) -> Rows:
+    """So many values in a row. With a width of 0, the rows are dense."""
+    weights, line = _true_weights(width + stored + 1), "%d" + f" %d:{spelling}" * stored + "\n"
+
+    def rows(random: np.random.Generator, count: int) -> list[str]:
+        indices = np.sort(_common_first(random, width or 1, count, stored)) + np.arange(stored)
+        values = draw(random, size=indices.shape)
+        scores = (weights[indices] * values).sum(axis=1)
+        pairs = np.dstack([indices, values]).reshape(count, -1).tolist()
+        labels = _signs(random, scores - np.median(scores))
+        return [line % (label, *row) for row, label in zip(pairs, labels, strict=True)]
+
+    return rows
 
 
 def _sparse_rows(random: np.random.Generator, count: int) -> list[str]:

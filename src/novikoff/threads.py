@@ -77,8 +77,8 @@ def read_ahead(items: Iterator[T]) -> Generator[T]:
             yield item
 
 
-def map_ahead(job: Callable[[Any], T], items: Iterable[Any]) -> Generator[T]:
-    """`job` on each item in turn. While the caller works on one result, threads make two more."""
+def map_ahead(job: Callable[[Any], T], items: Iterable[Any], ahead: int = 2) -> Generator[T]:
+    """`job` on each item in turn. While the caller has one result, two threads make so many more."""
     # Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3)).
     # Otherwise each result would fault its pages in anew, which takes a tenth of a stream's time.
     bytes(31 * 2**20)
@@ -86,7 +86,7 @@ def map_ahead(job: Callable[[Any], T], items: Iterable[Any]) -> Generator[T]:
         coming: deque[Future[T]] = deque()
         for item in items:
             coming.append(pool.submit(job, item))
-            if len(coming) > 2:
+            if len(coming) > ahead:
                 yield coming.popleft().result()
         while coming:
             yield coming.popleft().result()

@@ -25,6 +25,7 @@ from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
 from novikoff.threads import in_parallel, map_ahead, thread_count
 
 BATCH_BYTES = 2**22  # of a stream, for one table
+_BATCHES_AHEAD = 5  # so that a thread that ends one finds the next waiting
 _WORD = re.compile(rb"[^ \t\r\n#]*")
 
 
@@ -128,7 +129,7 @@ class Libsvm(Source):
             table = self._table(batch, threads)
             return len(table), job(table)
 
-        for count, result in map_ahead(work, self._batches(threads)):
+        for count, result in map_ahead(work, self._batches(threads), _BATCHES_AHEAD):
             if count:
                 total += count
                 yield result
