@@ -78,7 +78,7 @@ def read_ahead(items: Iterator[T]) -> Generator[T]:
 
 
 def map_ahead(job: Callable[[Any], T], items: Iterable[Any], ahead: int = 2) -> Generator[T]:
-    """`job` on each item in turn. While the caller has one result, two threads make so many more."""
+    """`job` on each item in turn. While the caller has one result, two threads work ahead."""
     # Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3)).
     # Otherwise each result would fault its pages in anew, which takes a tenth of a stream's time.
     bytes(31 * 2**20)
