@@ -250,8 +250,10 @@ def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(
 
 
 @pytest.mark.parametrize("options", [{"stream": True}, {}, {"kernel": "rbf"}])
-def test_a_saved_model_goes_on_where_it_stopped(tmp_path, options):
-    path, options = write(measurements(), tmp_path / "data.csv"), {"margin": 1, **options}
+@pytest.mark.parametrize("name", ["data.csv", "indicators.svm"])
+def test_a_saved_model_goes_on_where_it_stopped(tmp_path, name, options):
+    frame = measurements() if name == "data.csv" else (measurements() > [3] * 5 + [0]) * 1
+    path, options = write(frame, tmp_path / name), {"margin": 1, **options}
     start = novikoff.train(path, max_iter=2, **options)
     resumed = novikoff.train(path, resume=start, max_iter=1, stream=options.get("stream"))
     unbroken = novikoff.train(path, max_iter=3, **options)

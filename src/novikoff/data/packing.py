@@ -29,6 +29,8 @@ class Packed(NamedTuple):
     dtype: np.dtype  # of the values
 
     def restored(self) -> NDArray[Any]:
+        if self.stored.dtype == self.dtype:
+            return self.stored
         return _restored(self.stored, self.divisor, np.empty(len(self.stored), self.dtype))
 
 

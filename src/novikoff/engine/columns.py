@@ -1,4 +1,4 @@
-"""Scores for a table that is stored column by column, as a data frame is."""
+"""Scores for a table that is stored column by column, as a data frame or a CSC matrix is."""
 
 import numpy as np
 from numpy import ndarray

@@ -23,7 +23,7 @@ from novikoff.engine.rules import side
 from novikoff.engine.vectors import add_scaled, dots
 
 TILE = 4  # rows scored at once against many planes
-_SIFTED_VALUES = 4096  # sifted at once; they stay in the nearest cache
+_SIFTED_VALUES = 4096  # at once, so that they stay in the nearest cache
 
 
 class _DenseRows(AnyRows):

@@ -113,7 +113,9 @@ class Stream(Store):
 
     def _block(self, chunks: Chunks) -> Block:
         if isinstance(self._blocks, _SparseCache):
-            return self._encoder.encode(self._blocks.table(chunks, narrow=True), self._source.note)
+            # Rows that come all at once are as in memory, since a model may keep some of them.
+            narrow = not self._whole and len(chunks) < self._cache.chunks
+            return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
         return self._encoder.block(*self._cache.take(chunks))
 
 
