@@ -40,6 +40,8 @@ def test_sifting_changes_no_decision_near_a_tie(seed, margin, dtype):
         for rows in (X.astype(dtype), sparse.csr_array(X.astype(dtype)))
     )
     assert (sifted.mistakes_, plane(sifted)) == (visited.mistakes_, plane(visited))
+    scores = np.array([reference.dot(start[0], x) for x in X.astype(dtype).astype(float)])
+    assert sifted.mistakes_[0] == np.count_nonzero(y * scores <= margin)
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])

@@ -36,6 +36,8 @@ class TableCache(Blocks):
         self._places: dict[str, int] = {}
 
     def append(self, table: Table) -> None:
+        if not len(table):
+            return
         self._places = {name: i for i, name in enumerate(table.names, 1)}
         starts = []
         with _needing_room():

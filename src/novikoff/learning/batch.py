@@ -11,7 +11,7 @@ from novikoff.engine.batch import UNFINISHED, end_step, run_steps
 from novikoff.engine.rows import Span, Weights
 from novikoff.engine.stepwise import consider
 from novikoff.learning.learner import Job
-from novikoff.learning.loop import NO_WEIGHTS, Loop, Tally
+from novikoff.learning.loop import NO_WEIGHTS, Loop
 from novikoff.learning.matrix import Matrix, is_sparse, stored_rows
 from novikoff.learning.orders import until_clean
 from novikoff.learning.planes import Planes
@@ -42,7 +42,7 @@ class Batch(Primal):
     def _make_passes(self, job: Job) -> None:
         loop, tally, n = self._loop(job), self.tally, job.X.shape[0]
         lag, frozen = loop.lag, self.weights.copy().weights(is_sparse(job.X))
-        loop = replace(loop, judged=frozen, lag=NO_WEIGHTS, tally=Tally())
+        loop = replace(loop, judged=frozen, lag=NO_WEIGHTS)
         loop.tick = lambda: job.report(self.passes)
         pocket, rows = self._pocket(loop, job.X), Span(0, n, self._longest(job))
         # Short steps go many to a call: Python would take longer than the steps do.
@@ -88,7 +88,7 @@ class Batch(Primal):
         shards = []
         for start, stop in pairwise(n * k // count for k in range(count + 1)):
             move = Planes(self.n_planes, self.n_features, sparse).weights(sparse)
-            own = replace(loop, rows=stored_rows(X, self.n_planes), weights=move, tally=Tally())
+            own = replace(loop, rows=stored_rows(X, self.n_planes), weights=move)
             own.tick = lambda: None
             shards.append(Shard(own, Span(start, stop, length)))
         return shards

@@ -1,6 +1,6 @@
 """A stream: the text is parsed once into a cache, and the passes read that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
@@ -34,34 +34,21 @@ class Stream(Store):
         source, survey = self._source, Survey()
         self._parsed_files.close()
         if source.sparse:
-            self._blocks = self._read_sparse(survey)
+            rows = RowCache(self._parsed_files)
+            parts = source.map_blocks(packed_and_surveyed)
+            _keep(parts, lambda part: part, rows.append, survey)
+            self._blocks = _SparseCache(rows, source.name, survey.extent.index_base)
         else:
-            self._blocks = self._read_tables(survey, label, text)
+            self._blocks = TableCache(self._parsed_files)
+            _keep(
+                source.blocks(source.block_rows, text),
+                lambda table: surveyed(table, label, source.name, survey.counts.total()),
+                self._blocks.append,
+                survey,
+            )
         self._blocks.names = [name for name in source.names if name != label]
         self._blocks.row_bytes = source.block_row_bytes
         return self._blocks, survey
-
-    def _read_tables(self, survey: Survey, label: str | None, text: set[str]) -> TableCache:
-        source, cache = self._source, TableCache(self._parsed_files)
-        with closing(read_ahead(source.blocks(source.block_rows, text))) as tables:
-            for table in tables:
-                table, found = surveyed(table, label, source.name, survey.counts.total())
-                survey.add(found)
-                if len(table):
-                    cache.append(table)
-                if survey.hopeless:
-                    break
-        return cache
-
-    def _read_sparse(self, survey: Survey) -> "_SparseCache":
-        cache = RowCache(self._parsed_files)
-        with closing(read_ahead(self._source.map_blocks(packed_and_surveyed))) as parts:
-            for rows, found in parts:
-                survey.add(found)
-                cache.append(rows)
-                if survey.hopeless:
-                    break
-        return _SparseCache(cache, self._source.name, survey.extent.index_base)
 
     def rows_in_turn(self) -> int:
         return len(self._blocks)
@@ -117,6 +104,21 @@ class Stream(Store):
             narrow = not self._whole and len(chunks) < self._cache.chunks
             return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
         return self._encoder.block(*self._cache.take(chunks))
+
+
+def _keep(
+    blocks: Iterator[Any],
+    look_at: Callable[[Any], tuple[Any, Survey]],
+    append: Callable[[Any], None],
+    survey: Survey,
+) -> None:
+    """Cache each block's rows and note what they show, until the labels are sure to be refused."""
+    with closing(read_ahead(blocks)) as coming:
+        for rows, found in map(look_at, coming):
+            survey.add(found)
+            append(rows)
+            if survey.hopeless:
+                break
 
 
 class _SparseCache(Blocks):

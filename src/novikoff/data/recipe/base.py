@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class Recipe(ABC):
     def summary(self) -> str:
         """A few words on what the features are made of."""
 
-    @property
+    @cached_property
     def is_scaled(self) -> bool:
         centre, scale = self.scaling()
         return bool(centre.any() or (scale != 1).any())

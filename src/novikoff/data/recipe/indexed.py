@@ -23,6 +23,7 @@ from novikoff.data.recipe.moments import Moments
 from novikoff.data.table import SparseTable
 from novikoff.engine.scaling import add_sizes, divide_columns, standardise
 from novikoff.errors import DataError
+from novikoff.learning.matrix import compressed
 from novikoff.limits import MAX_FEATURE_INDEX
 
 _DENSE_SHARE = 0.2  # of cells filled, from which measurements are standardised like a table's
@@ -104,21 +105,17 @@ class IndexedRecipe(Recipe):
             note("Some rows have features unseen in training. They count for nothing.")
         if self._is_centred:
             dense = np.empty(X.shape, dtype)
-            standardise(X.data, _unsigned(X.indices), X.indptr, centre, scale, dense)
+            standardise(*compressed(X), centre, scale, dense)
             return dense
-        if self._is_divided:
+        if self.is_scaled:
             quotients = np.empty(X.nnz)
-            divide_columns(X.data, _unsigned(X.indices), scale, quotients)
+            divide_columns(*compressed(X)[:2], scale, quotients)
             X.data = quotients
         return X
 
     @cached_property
     def _is_centred(self) -> bool:
         return bool(self.centre.any())
-
-    @cached_property
-    def _is_divided(self) -> bool:
-        return bool((self.scale != 1).any())
 
     def scaling(self) -> tuple[Floats, Floats]:
         return np.broadcast_to(self.centre, self.width), np.broadcast_to(self.scale, self.width)
@@ -138,14 +135,14 @@ def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
         places = X.indices - first if first else X.indices
         if first <= table.index_base and X.shape[1] <= last + 1:
             return scipy.sparse.csr_matrix((X.data, places, X.indptr), shape)
-        kept = _unsigned(places) < len(indices)
+        kept = (places >= 0) & (places < len(indices))
     ends = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
     return scipy.sparse.csr_matrix((X.data[kept], places[kept], ends), shape)
 
 
 def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:
-    X, step = _select(table, indices), max(_FEWEST_ROWS, _CELLS_AT_ONCE // len(indices))
-    parts = (X[start : start + step].toarray() for start in range(0, len(table), step))
+    rows = max(_FEWEST_ROWS, _CELLS_AT_ONCE // len(indices))
+    parts = (_select(part, indices).toarray() for part in table.split(rows))
     return reduce(Moments.merged, map(Moments.of_rows, parts))
 
 
@@ -159,9 +156,4 @@ def _mean_sizes(blocks: Blocks, indices: NDArray[np.int32], largest: float) -> F
 def _add_sizes(
     indices: NDArray[np.int32], factor: float, table: SparseTable, totals: Floats
 ) -> None:
-    X = _select(table, indices)
-    add_sizes(X.data, _unsigned(X.indices), factor, totals)
-
-
-def _unsigned(indices: NDArray[np.signedinteger]) -> NDArray[np.unsignedinteger]:
-    return indices.view(f"u{indices.itemsize}")
+    add_sizes(*compressed(_select(table, indices))[:2], factor, totals)
