@@ -202,3 +202,10 @@ def test_neither_a_killed_worker_nor_the_number_of_workers_changes_the_model(cli
     assert not same_weights(
         novikoff.train(files, cluster=client, max_iter=5, random_state=1), on_two
     )
+
+
+def test_na_is_a_class_among_regions(client, tmp_path):
+    for i in range(2):
+        (tmp_path / f"{i}.csv").write_text("x,region\n" + f"1.{i},EU\n-1.{i},NA\n" * 20)
+    model = novikoff.train(tmp_path / "*.csv", cluster=client)
+    assert (model.classes.tolist(), model.report.rows) == (["EU", "NA"], 80)

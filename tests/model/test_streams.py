@@ -293,3 +293,24 @@ def test_the_cache_is_private_nameless_and_closed_after_an_error(tmp_path, monke
         novikoff.train(path, stream=True, progress=look)
     assert {(stat.S_IMODE(file.st_mode), file.st_nlink) for file in seen} == {(0o600, 0)}
     assert not open_caches() and not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("name", ["part*.csv", "part*.parquet"])
+@pytest.mark.parametrize(
+    ("other", "settings", "kept"),
+    [("EU", {}, True), ("US", {"categorical": "label"}, True), ("US", {}, False)],
+)
+def test_na_is_a_class_among_regions_or_on_request(tmp_path, stream, name, other, settings, kept):
+    frame = measurements(3)
+    frame["label"] = np.array(["AS", "NA", other])[frame.label]
+    frame.loc[7, "label"] = None
+    for i, part in enumerate([frame[:2000], frame[2000:]]):
+        write(part, tmp_path / name.replace("*", str(i)))
+    rows = ROWS - 1 - (0 if kept else (frame.label == "NA").sum())
+
+    model = novikoff.train(tmp_path / name, stream=stream, **settings)
+    assert ("NA" in model.classes, model.report.rows) == (kept, rows)
+    assert any("NA counts as a class" in note for note in model.report.notes) == kept
+    assert model.evaluate(frame.rename(columns={"label": "LABEL"})).rows == rows
+    assert novikoff.train(tmp_path / name, resume=model, stream=stream).report.rows == rows

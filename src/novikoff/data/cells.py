@@ -96,7 +96,8 @@ def to_numbers(texts: Sequence[str | None] | NDArray[Any], decimal: str) -> NDAr
     return np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
 
 
-def to_text(cells: Sequence[str] | NDArray[Any]) -> NDArray[Any]:
+def to_text(cells: Sequence[str] | NDArray[Any], keep_na: bool = False) -> NDArray[Any]:
     """Cells as a text column."""
-    tidy = {cell: None if cell.strip() in MISSING else cell.strip() for cell in set(cells)}
+    missing = MISSING - {"NA"} if keep_na else MISSING
+    tidy = {cell: None if cell.strip() in missing else cell.strip() for cell in set(cells)}
     return np.fromiter(map(tidy.__getitem__, cells), object, len(cells))

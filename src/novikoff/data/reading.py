@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from novikoff.data.cells import NotANumber, is_number, to_number, to_numbers
+from novikoff.data.cells import NotANumber, is_number, to_number, to_numbers, to_text
 from novikoff.data.table import Column, SparseTable, Table, is_text
 from novikoff.errors import DataError, UsageError
 
@@ -91,6 +91,7 @@ class Source(ABC):
     sparse: bool = False  # whether the tables are SparseTables
     size: int = 0  # roughly, the bytes of all rows when unpacked; 0 for a frame
     row_bytes: int = 0
+    na_column: str | None = None  # a caller may name one in which NA is a word, and no gap
     _strays: frozenset[str] = frozenset()  # the columns that `checked` has made a note on
 
     @abstractmethod
@@ -128,9 +129,10 @@ class Source(ABC):
         del first
         yield from blocks
 
-    def typed(self, column: Column, keep_text: bool) -> Column:
-        """A text column as numbers, if that is all it holds."""
-        if not keep_text:
+    def typed(self, name: str, cells: Sequence[str] | Column, text: Collection[str]) -> Column:
+        """A column's cells as numbers, if that is all they hold, and otherwise as text."""
+        column = to_text(cells, keep_na=name == self.na_column)
+        if name not in text:
             with suppress(NotANumber):
                 return to_numbers(column, self.decimal)
         return column

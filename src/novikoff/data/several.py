@@ -42,10 +42,12 @@ class Several(Source):
             yield from source.map_blocks(lambda block: job(in_order(block, self.names)))
 
     def _sources(self) -> Iterator[Source]:
+        self._first.na_column = self.na_column
         yield self._first
         for path in self._paths[1:]:
             with self._open(path, like(self._first)) as source:
                 require_columns(source, self.names, self._first.name)
+                source.na_column = self.na_column
                 yield source
                 for note in source.notes:
                     self.note(note)

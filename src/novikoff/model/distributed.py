@@ -28,7 +28,9 @@ class Cluster(Store, Blocks):
 
     def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
         source, client, total = self._source, self._client, Survey()
-        job = partial(_read, self._reading, like(source), source.names, label, text)
+        job = partial(
+            _read, self._reading, like(source), source.names, label, text, source.na_column
+        )
         results = client.map(job, self._paths, pure=False)
         found = client.gather(client.map(itemgetter(1, 2), results, pure=False))
         self.names = [name for name in source.names if name != label]
@@ -73,8 +75,10 @@ def _read(
     names: list[str],
     label: str | None,
     text: set[str],
+    na_column: str | None,
     path: str,
 ) -> tuple[Any, Survey, list[str]]:
     with open_source(path, reading, expected) as source:
         require_columns(source, names, "the first file")
+        source.na_column = na_column
         return *surveyed(in_order(source.read(text), names), label, source.name), source.notes

@@ -51,6 +51,10 @@ class Input:
             "name, give --target. For rows without labels, use predict."
         )
 
+    def keep_na(self, label: str) -> None:
+        """Read NA in that column as a class."""
+        self._source.na_column = self._source.names[self.names.index(label)]
+
     def blocks(self, as_written: Sequence[str] = ()) -> Iterator[Table | SparseTable]:
         wanted = {*self._text, *as_written}
         text = [name for name in self._source.names if self._known_as.get(name, name) in wanted]

@@ -1,7 +1,7 @@
 """Reading a source whose rows are to be learned from."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from novikoff.data.recipe.indexed import IndexedRecipe
 from novikoff.data.recipe.labels import (
     MISSING,
     Labels,
+    are_regions,
     could_be_classes,
     like_versions,
     look_alikes,
@@ -64,10 +65,13 @@ def read_labelled(
     with open_source(data, reading) as source:
         label, given = choose_columns(source, target, columns or Columns())
         table = source.read(text=as_written(label, given))
+        texts, rows = distinct(label_column(table, label))
+        if admit_na(source, label, given, texts):
+            table = source.read(text=as_written(label, given))
+            texts, rows = distinct(label_column(table, label))
     if not len(table):
         raise DataError(f"{source.name} has no rows to learn from.")
 
-    texts, rows = distinct(label_column(table, label))
     counts = Counter(dict(zip(texts, np.bincount(rows).tolist(), strict=True)))
 
     def first_place(text: str) -> str:
@@ -93,6 +97,16 @@ def as_written(label: str | None, given: dict[str, str]) -> list[str]:
     """The columns that must be read as text, even where they look like numbers."""
     worded = [name for name, kind in given.items() if kind in (kinds.CATEGORICAL, kinds.TEXT)]
     return [label, *worded] if label else []
+
+
+def admit_na(
+    source: Source, label: str | None, given: dict[str, str], texts: Collection[str]
+) -> bool:
+    """Let NA be a class, if it may be one. The source must then be read again."""
+    if "" in texts and (are_regions(texts) or given.get(label or "") == kinds.CATEGORICAL):
+        source.na_column = label
+        return True
+    return False
 
 
 def find_labels(
@@ -123,6 +137,8 @@ def find_labels(
             f"{first_place(odd)}: the label {odd!r} looks like a slip for {usual!r}. "
             "Correct it, or name the column under --categorical to keep both."
         )
+    if counts["NA"]:
+        source.note("NA counts as a class here. For a row with no label, leave the cell empty.")
     return labels
 
 
@@ -132,8 +148,8 @@ def label_column(table: Table | SparseTable, label: str | None) -> NDArray[Any]:
 
 def no_label_note(count: int, first: str) -> str:
     return (
-        f"Left out {counted(count, 'row')} with no label (the first: {first}). "
-        "A label such as NA or ? counts as none."
+        f"Left out {counted(count, 'row')} with no label (the first: {first}). A label such as NA "
+        "or ? counts as none. To train with NA as a class, name its column under --categorical."
     )
 
 

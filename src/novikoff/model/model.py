@@ -69,6 +69,8 @@ class Model:
         tally = Tally(self.labels)
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
             label = data.find_label(target)
+            if label and self.labels.has_na:
+                data.keep_na(label)
             for block in data.blocks([label] if label else []):
                 tally.add(block, label, self.classify(block, data.note))
             return tally.result(data.name, data.note)

@@ -23,6 +23,7 @@ from novikoff.learning.blocks import Position
 from novikoff.learning.mixing import Block
 from novikoff.model.checkpoint import Checkpoints, Resumed, fingerprint
 from novikoff.model.labelled import (
+    admit_na,
     as_written,
     choose_columns,
     find_labels,
@@ -94,10 +95,12 @@ def train_in_store(
     """The model, the number of rows, and its accuracy on them."""
     if resumed:
         label, given = resumed.columns_in(source, target, columns)
+        source.na_column = label if resumed.model.labels.has_na else None
     else:
         label, given = choose_columns(source, target, columns)
     blocks, survey = store.read(label, set(as_written(label, given)))
-    if survey.mixed and not survey.hopeless:
+    na_admitted = not resumed and admit_na(source, label, given, survey.counts)
+    if (survey.mixed or na_admitted) and not survey.hopeless:
         blocks, survey = store.read(label, survey.text)
     if unlabelled := survey.counts[""]:
         source.note(no_label_note(unlabelled, survey.first_places[""]))

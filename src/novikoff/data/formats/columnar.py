@@ -12,7 +12,6 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from novikoff.data.cells import to_text
 from novikoff.data.files import File
 from novikoff.data.formats.duck import as_number, as_text, connect, exact_path, identifier
 from novikoff.data.names import ROW_COUNTERS, check_width, column_names
@@ -79,7 +78,7 @@ class _Columnar(Source):
         with self._database() as database:
             arrays = database.execute(f"SELECT {listed} FROM {relation}", options).fetchnumpy()
         columns = {
-            name: self.typed(to_text(array), name in text) if is_text(array) else array
+            name: self.typed(name, array, text) if is_text(array) else array
             for name, array in zip(self.names, map(np.asarray, arrays.values()), strict=True)
         }
         return self.checked(Table(columns, place, decimal=self.decimal), text)

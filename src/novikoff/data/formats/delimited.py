@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from novikoff.data.cells import MISSING, is_plain_number, to_text
+from novikoff.data.cells import MISSING, is_plain_number
 from novikoff.data.files import File
 from novikoff.data.formats.grid import Grid
 from novikoff.data.formats.records import WHOLE_LINE, Record
@@ -123,7 +123,7 @@ class Delimited(Grid):
         if columns is None or not len(columns[0]) or self._may_hide_remarks(columns):
             return None
         return {
-            name: self.typed(to_text(column), name in text) if is_text(column) else column
+            name: self.typed(name, column, text) if is_text(column) else column
             for name, column in zip(self.names, columns[self._first :], strict=True)
         }
 

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from novikoff.data.cells import to_text
 from novikoff.data.formats.layout import find_layout, wrong_width
 from novikoff.data.formats.records import Record
 from novikoff.data.names import ROW_COUNTERS, column_names
@@ -68,7 +67,7 @@ class Grid(Source):
         while batch := list(islice(data, rows)):
             cells = list(zip(*(record.cells for record in batch), strict=False))
             columns = {
-                name: self.typed(to_text(column), name in text)
+                name: self.typed(name, column, text)
                 for name, column in zip(self.names, cells[self._first :], strict=False)
             }
             table = self._table(columns, self._places(np.array([record.line for record in batch])))

@@ -17,6 +17,7 @@ from novikoff.limits import MAX_CLASSES
 
 MISSING, UNKNOWN = -1, -2  # in place of a class number
 _FEW_CLASSES = 20
+_REGIONS = frozenset(["EU", "EUW", "EMEA", "APAC", "APJ", "LATAM"])
 _SECTION = re.compile(r"\d+\.[1-9]\d*")
 _WRAPPING = re.compile(r"""^(["'])(.+)\1$|(?<=\w)[.,;]$""")
 
@@ -45,6 +46,10 @@ class Labels:
         numbers = [self._numbers.get(key_of(text), UNKNOWN) if text else MISSING for text in texts]
         return np.array(numbers, np.int32)
 
+    @property
+    def has_na(self) -> bool:
+        return key_of("NA") in self._numbers
+
     @cached_property
     def values(self) -> NDArray[Any]:
         """The classes for Python: numbers or booleans where they all are, else text."""
@@ -70,6 +75,11 @@ def could_be_classes(texts: list[str], rows: int, decimal: str = ".") -> bool:
         return False
     numbers = [text.replace(",", ".") for text in texts if is_plain_number(text, decimal)]
     return len(numbers) < len(texts) - 1 or all(float(text).is_integer() for text in numbers)
+
+
+def are_regions(texts: Iterable[str]) -> bool:
+    """Beside these, NA is North America."""
+    return not _REGIONS.isdisjoint(map(str.upper, texts))
 
 
 def look_alikes(texts: Iterable[str], names: list[str]) -> list[tuple[str, str]]:
