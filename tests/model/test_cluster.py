@@ -204,6 +204,14 @@ def test_neither_a_killed_worker_nor_the_number_of_workers_changes_the_model(cli
     )
 
 
+def test_a_wild_value_in_one_shard_gets_limits(client, tmp_path):
+    files = parts(tmp_path)
+    frame = pd.read_parquet(tmp_path / "3.parquet")
+    frame.loc[5, "b"] = 1e9
+    frame.to_parquet(tmp_path / "3.parquet")
+    assert list(novikoff.train(files, cluster=client).recipe.numbers.limits) == ["b"]
+
+
 def test_na_is_a_class_among_regions(client, tmp_path):
     for i in range(2):
         (tmp_path / f"{i}.csv").write_text("x,region\n" + f"1.{i},EU\n-1.{i},NA\n" * 20)

@@ -38,6 +38,16 @@ def test_onnxruntime_agrees(examples, tmp_path, classes, settings):
     np.testing.assert_allclose(scores.squeeze(), model.scores(frame), atol=1e-10)
 
 
+def test_the_graph_keeps_to_the_limits(examples, tmp_path):
+    frame = pd.read_csv(examples / "fruit.csv")
+    frame.loc[:2, "weight_g"] = [999999, -999999, np.nan]
+    model = novikoff.train(frame)
+    model.export(tmp_path / "model.onnx")
+    frame.loc[3, "width_cm"] = 1e6
+    assert list(model.recipe.numbers.limits) == ["weight_g"]
+    np.testing.assert_allclose(run(tmp_path / "model.onnx", frame)[1], model.scores(frame))
+
+
 def test_a_score_of_zero_is_the_first_class(examples, tmp_path):
     novikoff.train(examples / "textbook.csv", textbook=True).export(tmp_path / "model.onnx")
     labels, scores = run(tmp_path / "model.onnx", pd.DataFrame({"x1": [1], "x2": [2]}))

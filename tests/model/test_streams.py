@@ -314,3 +314,12 @@ def test_na_is_a_class_among_regions_or_on_request(tmp_path, stream, name, other
     assert any("NA counts as a class" in note for note in model.report.notes) == kept
     assert model.evaluate(frame.rename(columns={"label": "LABEL"})).rows == rows
     assert novikoff.train(tmp_path / name, resume=model, stream=stream).report.rows == rows
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_wild_value_costs_no_accuracy(tmp_path, stream):
+    frame = measurements()
+    clean = novikoff.train(frame).report.train_accuracy
+    frame.loc[ROWS - 2, list("abcde")] = 999999999
+    model = novikoff.train(write(frame, tmp_path / "data.csv"), stream=stream)
+    assert model.report.train_accuracy > clean - 0.01

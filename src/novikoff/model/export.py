@@ -101,13 +101,18 @@ def _add_scores(graph: _Graph, model: "Model") -> str:
     centre, scale = recipe.scaling()
     if isinstance(recipe, TableRecipe):
         columns, fill, categories = recipe.numbers.columns, recipe.numbers.fill, recipe.categories
+        limits = recipe.numbers.limits
     else:
         columns, fill, categories = recipe.feature_names(), np.zeros(recipe.width), []
+        limits = {}
     count = len(columns)
     terms = []
     if columns:
         values = graph.input("numbers", TensorProto.DOUBLE, columns)
         values = graph.add("Where", graph.add("IsNaN", values), fill, values)
+        if limits:
+            low, high = np.array([limits.get(name, (-np.inf, np.inf)) for name in columns]).T
+            values = graph.add("Min", graph.add("Max", values, low), high)
         # Centring first keeps the digits of large values such as timestamps.
         values = graph.add("Div", graph.add("Sub", values, centre[:count]), scale[:count])
         terms.append(graph.add("MatMul", values, coef[:, :count].T))

@@ -31,6 +31,35 @@ def test_extreme_numbers_are_standardised_too(table, values):
     np.testing.assert_allclose(TableRecipe.learn(rows, {}).apply(rows), [[1], [-1]])
 
 
+@pytest.mark.parametrize("wild", [[999999], [-9999] * 15, [1e308, -1e308]])
+@pytest.mark.parametrize("centre", [0, 100])
+def test_wild_values_do_not_flatten_a_column(table, wild, centre):
+    tame = np.random.default_rng(0).normal(centre, size=200)
+    rows, notes = table(ordinary=np.resize(tame, 201 + len(wild)), x=[*tame, None, *wild]), []
+    recipe = TableRecipe.learn(rows, {}, note=notes.append)
+    [(low, high)] = recipe.numbers.limits.values()
+    assert centre - 12 < low < tame.min() < tame.max() < high < centre + 12
+    expected = StandardScaler().fit_transform(rows["x"].clip(low, high)[:, None])
+    np.testing.assert_allclose(recipe.apply(rows)[:, 1:], np.nan_to_num(expected), atol=1e-12)
+    assert "'x' lie far" in notes[-1]
+    with pytest.raises(DataError, match="infinite"):
+        recipe.apply(table(ordinary=[0], x=[np.inf]))
+
+
+@pytest.mark.parametrize(
+    ("values", "scaled"),
+    [
+        (np.random.default_rng(0).lognormal(0, 3, 2000), True),
+        ([0] * 95 + [9999] * 5, True),
+        ([0.5, 1, 2, 3, 1e6] * 20, True),
+        ([0.5, 1, 2, 3] * 20 + [1e6], False),
+    ],
+    ids=["long tail", "rare flag", "second cluster", "unscaled"],
+)
+def test_other_far_values_get_no_limits(table, values, scaled):
+    assert not TableRecipe.learn(table(x=values), {}, scaled).numbers.limits
+
+
 def test_a_missing_number_is_the_training_mean(table):
     recipe = TableRecipe.learn(table(x=[1, None, 5]), {}, scaled=False)
     assert recipe.apply(table(x=[None, 100])).tolist() == [[3], [100]]

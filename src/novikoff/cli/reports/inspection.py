@@ -37,6 +37,8 @@ def _columns(model: Model) -> dict[str, dict[str, Any]]:
         name: {"kind": "date" if name in dates else "number", "mean": mean, "scale": scale}
         for name, mean, scale in zip(numbers.columns, numbers.fill, numbers.scale, strict=True)
     }
+    for name, (low, high) in numbers.limits.items():
+        uses[name] |= {"low": low, "high": high}
     uses |= {p.column: {"kind": "category", "categories": p.width} for p in recipe.categories}
     uses |= {p.column: {"kind": "text", "terms": p.width} for p in recipe.words}
     uses |= {name: {"kind": "set aside", "why": why} for name, why in recipe.set_aside.items()}

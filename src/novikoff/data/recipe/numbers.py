@@ -1,8 +1,9 @@
 """Columns of numbers and dates: one feature each, centred and scaled."""
 
 import math
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -13,6 +14,7 @@ from novikoff.data.recipe.base import Floats, Note, are_finite, are_texts, liste
 from novikoff.data.recipe.dates import ORDERS, to_days
 from novikoff.data.recipe.moments import Moments
 from novikoff.data.recipe.spelling import distinct
+from novikoff.data.recipe.wild import SAMPLE_ROWS, Bulk, flattened
 from novikoff.data.table import Table, is_text
 from novikoff.errors import DataError
 from novikoff.threads import in_parallel, thread_count
@@ -21,6 +23,8 @@ from novikoff.threads import in_parallel, thread_count
 PLAIN = "number"
 LENIENT = "number or word"  # a stray word counts as a missing cell
 IN_UNIT = "number in "  # followed by the unit that the cells end in
+
+Limits = dict[str, list[float]]  # the lowest and the highest value that a column counts with
 
 _BLOCK_CELLS = 2**18  # columns turn into rows in pieces that stay in the processor's cache
 
@@ -32,6 +36,7 @@ class Numbers:
     fill: Floats  # for a missing cell: the mean
     centre: Floats
     scale: Floats
+    limits: Limits = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         count = len(self.columns)
@@ -41,16 +46,23 @@ class Numbers:
         require(all(style.startswith(IN_UNIT) for style in others), "numeric columns")
         arrays = (self.fill, self.centre, self.scale)
         require(all(are_finite(a, count) for a in arrays) and (self.scale > 0).all(), "scales")
+        require(isinstance(self.limits, dict) and set(self.limits) <= set(self.columns), "limits")
+        pairs = map(np.array, self.limits.values())
+        require(all(are_finite(pair, 2) and pair[0] < pair[1] for pair in pairs), "limits")
 
     @classmethod
     def learn(cls, blocks: Blocks, styles: dict[str, str], scaled: bool, note: Note) -> "Numbers":
         names = list(styles)
-        parts = blocks.map(partial(_moments, styles, scaled), names)
-        counts, mean, spread, sums = reduce(Moments.merged, parts)
+        counts, mean, spread, sums = _moments(blocks, styles, {}, exact=not scaled)
         if gappy := [names[j] for j in np.flatnonzero(counts < len(blocks))]:
             note(f"Missing cells in {listed(gappy)} are filled with the column's mean.")
         if scaled:
-            return cls(names, list(styles.values()), mean, mean, np.where(spread > 0, spread, 1.0))
+            if limits := _find_limits(blocks, styles, spread, note):
+                limited = [name in limits for name in names]
+                anew = _moments(blocks, {name: styles[name] for name in limits}, limits)
+                mean[limited], spread[limited] = anew.mean, anew.spread
+            scale = np.where(spread > 0, spread, 1.0)
+            return cls(names, list(styles.values()), mean, mean, scale, limits)
         # An exact mean does not depend on where the blocks were cut, so neither do the weights.
         mean = (sums / np.maximum(1, counts).astype(object)).astype(np.float64)
         return cls(names, list(styles.values()), mean, np.zeros_like(mean), np.ones_like(mean))
@@ -63,7 +75,7 @@ class Numbers:
         return [f"{name} (days)" if style in ORDERS else name for name, style in self._styled()]
 
     def encode(self, table: Table, dtype: DTypeLike) -> NDArray[np.floating]:
-        columns = [read_numbers(table, name, style) for name, style in self._styled()]
+        columns = [_limited(table, name, style, self.limits) for name, style in self._styled()]
         X = np.empty((len(table), len(columns)), dtype)
         if not columns:
             return X
@@ -118,7 +130,45 @@ def _read_cell(text: str, style: str, decimal: str) -> float | None:
     return to_number(text, decimal)
 
 
-def _moments(styles: dict[str, str], scaled: bool, table: Table) -> Moments:
-    columns = (read_numbers(table, name, style) for name, style in styles.items())
-    known = (values if (ok := np.isfinite(values)).all() else values[ok] for values in columns)
-    return Moments.of(known, exact=not scaled)
+def _limited(table: Table, name: str, style: str, limits: Limits) -> Floats:
+    """An infinite value stays, to be refused."""
+    values = read_numbers(table, name, style)
+    if name not in limits:
+        return values
+    low, high = limits[name]
+    return np.where(np.isinf(values), values, values.clip(low, high))
+
+
+def _known(table: Table, styles: dict[str, str], limits: Limits) -> Iterator[Floats]:
+    for name, style in styles.items():
+        values = _limited(table, name, style, limits)
+        yield values if (finite := np.isfinite(values)).all() else values[finite]
+
+
+def _moments(
+    blocks: Blocks, styles: dict[str, str], limits: Limits, exact: bool = False
+) -> Moments:
+    parts = blocks.map(lambda table: Moments.of(_known(table, styles, limits), exact), list(styles))
+    return reduce(Moments.merged, parts)
+
+
+def _find_limits(blocks: Blocks, styles: dict[str, str], spread: Floats, note: Note) -> Limits:
+    """A sample shows the columns that may hold wild values, and only those are read in full."""
+    names, sample = list(styles), blocks.sample()
+    sample = sample.take(slice(None, None, 1 + len(sample) // SAMPLE_ROWS))
+    values = np.array([read_numbers(sample, name, style) for name, style in styles.items()])
+    if not (names and (bulks := flattened(values, spread))):
+        return {}
+    suspects = {names[j]: styles[names[j]] for j in bulks}
+
+    def tally(table: Table) -> NDArray[np.intp]:
+        return np.array(list(map(Bulk.tally, bulks.values(), _known(table, suspects, {}))))
+
+    found = map(Bulk.limits, bulks.values(), reduce(np.add, blocks.map(tally, list(suspects))))
+    limits = {name: pair for name, pair in zip(suspects, found, strict=True) if pair}
+    if limits:
+        note(
+            f"A few values in {listed(limits)} lie far from all the rest, and would flatten them. "
+            "They count as the column's limits, which inspect shows."
+        )
+    return limits
