@@ -9,32 +9,26 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload_method
+
+from novikoff.engine.shortcuts import HelperCompiler, QuickCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record")
 
 # No fastmath: it would reorder sums and delete NaN checks. No reference counts: compiled code
 # here never allocates, and counting costs more than scoring a narrow row.
-OPTIONS = {"nogil": True, "fastmath": False, "error_model": "numpy", "_nrt": False}
-HELPER_OPTIONS = {**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
+OPTIONS = {
+    "nogil": True,
+    "fastmath": False,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+HELPER_OPTIONS = {**OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK)).hexdigest()[:12]
-
-
-class _QuickCache(FunctionCache):
-    """Numba's own first loads its whole compiler, which takes a fifth of a second.
-
-    Code that never allocates needs none of that. This is not a public interface, so pyproject.toml
-    names the versions of Numba that it is known to fit.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with global_compiler_lock, self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
 
 
 def compiled(function: Function) -> Function:
@@ -42,9 +36,9 @@ def compiled(function: Function) -> Function:
     # Numba notices edits only in a function's own file, but names its cache files after the
     # function. With the digest in the name, an edit anywhere in the engine starts afresh.
     function.__qualname__ += f"_{_DIGEST}"
-    dispatcher = numba.njit(**OPTIONS, no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(**OPTIONS)(function)
     with suppress(RuntimeError):  # no writable folder: compile in each process
-        dispatcher._cache = _QuickCache(function)
+        dispatcher._cache = QuickCache(function)
     return cast(Function, dispatcher)
 
 
