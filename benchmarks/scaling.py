@@ -59,9 +59,9 @@ def _train(path: Path, passes: int) -> tuple[int, int, float]:
 
 def rounds(largest: int) -> None:
     """One shard for each worker. Both sides are timed with their rows already in memory."""
-    from novikoff.learning import Options, new_learner
-    from novikoff.learning.blocks import Position
-    from novikoff.learning.cluster import Shards, connected
+    from novikoff.training import Options, new_learner
+    from novikoff.training.blocks import Position
+    from novikoff.training.cluster import Shards, connected
 
     options = Options(keep="averaged", max_iter=ROUNDS)
     with connected("local") as client:
@@ -90,7 +90,7 @@ def rounds(largest: int) -> None:
 
 def _block(count: int, seed: int):
     """Rows with 5% of their labels wrong, so that no pass is clean."""
-    from novikoff.learning.mixing import Block
+    from novikoff.training.mixing import Block
 
     random = np.random.default_rng(seed)
     X = random.standard_normal((count, COLUMNS))

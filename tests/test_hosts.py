@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 ROOT = Path(__file__).parents[1]
 TEXTBOOK_FIT = """
 import numpy as np
-from novikoff.learning import Options, new_learner
+from novikoff.training import Options, new_learner
 learner = new_learner(Options(order="cyclic"), 2, 2)
 learner.fit(np.array([[3.0, 3], [4, 3], [1, 1]]), np.array([1, 1, 0]))
 print(learner.hyperplanes()[1][0])

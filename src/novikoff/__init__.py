@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from novikoff import plot as plot
     from novikoff import theory
-    from novikoff.data.libsvm import read_libsvm
     from novikoff.errors import DataError, ModelError, NovikoffError, UsageError
     from novikoff.estimators.batch import BatchPerceptron
     from novikoff.estimators.distributed import fit_distributed
     from novikoff.estimators.dual import DualPerceptron
     from novikoff.estimators.primal import Perceptron
-    from novikoff.model.file import load, save
-    from novikoff.model.model import Model
-    from novikoff.model.training import train
+    from novikoff.files.formats.libsvm import read_libsvm
+    from novikoff.pipeline.file import load, save
+    from novikoff.pipeline.model import Model
+    from novikoff.pipeline.training import train
     from novikoff.show.trace import Trace, trace
     from novikoff.theory import Certificate, certify
 
@@ -47,7 +47,7 @@ _HOMES = {
     "Certificate": "theory",
     "DataError": "errors",
     "DualPerceptron": "estimators.dual",
-    "Model": "model.model",
+    "Model": "pipeline.model",
     "ModelError": "errors",
     "NovikoffError": "errors",
     "Perceptron": "estimators.primal",
@@ -55,11 +55,11 @@ _HOMES = {
     "UsageError": "errors",
     "certify": "theory",
     "fit_distributed": "estimators.distributed",
-    "load": "model.file",
-    "read_libsvm": "data.libsvm",
-    "save": "model.file",
+    "load": "pipeline.file",
+    "read_libsvm": "files.formats.libsvm",
+    "save": "pipeline.file",
     "trace": "show.trace",
-    "train": "model.training",
+    "train": "pipeline.training",
 }
 
 

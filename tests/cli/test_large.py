@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from novikoff.data import cache
-from novikoff.model import checkpoint
-from novikoff.model.model import Model
+from novikoff.files import cache
+from novikoff.pipeline import checkpoint
+from novikoff.pipeline.model import Model
 
 
 def test_several_files_are_one_table(cli, examples, tmp_path):
@@ -99,8 +99,8 @@ def test_a_cluster_without_dask_gives_the_install_command(cli, examples, monkeyp
 KILLED_AT_A_CHECKPOINT = """
 import os, signal
 from novikoff.cli.app import run
-from novikoff.data import cache
-from novikoff.model import checkpoint
+from novikoff.files import cache
+from novikoff.pipeline import checkpoint
 
 def write_and_die(*arguments, write=checkpoint.write_snapshot):
     write(*arguments)

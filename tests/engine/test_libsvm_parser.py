@@ -12,8 +12,8 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from novikoff.engine.libsvm import UNREAD, count_marks, parse
-from novikoff.engine.pairs import PAIRS
+from novikoff.engine.parsers.libsvm import UNREAD, count_marks, parse
+from novikoff.engine.parsers.pairs import PAIRS
 
 MAX_INDEX = 1000
 NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"

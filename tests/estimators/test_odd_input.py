@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron, trace
-from novikoff.learning import applying
 from novikoff.threads import in_parallel
+from novikoff.training import applying
 from tests.samples import TEXTBOOK, noisy, plane
 
 

@@ -18,7 +18,7 @@ from sklearn.exceptions import NotFittedError
 
 import novikoff
 from novikoff import BatchPerceptron, DualPerceptron, ModelError, Perceptron, load, save
-from novikoff.model.file import read_snapshot, write_snapshot
+from novikoff.pipeline.file import read_snapshot, write_snapshot
 from tests.samples import TEXTBOOK, XOR, noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -180,7 +180,7 @@ def test_a_forged_file_with_a_true_checksum_does_no_harm(released, path, example
             isinstance(array, np.ndarray) for array in forged[1].values()
         ):
             continue
-        write_snapshot(kind, novikoff.learning.Snapshot(*forged), path)
+        write_snapshot(kind, novikoff.training.Snapshot(*forged), path)
         try:
             model = load(path)
         except ModelError:

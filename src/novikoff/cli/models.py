@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from novikoff.errors import ModelError
-from novikoff.model.file import load
-from novikoff.model.model import Model
+from novikoff.pipeline.file import load
+from novikoff.pipeline.model import Model
 
 
 def load_model(path: Path) -> Model:

@@ -30,7 +30,7 @@ AS_JSON = option("--json as_json", "Print the result as JSON.", is_flag=True)
 
 
 def _reading(**given: Any) -> Any:
-    from novikoff.data.reading import Reading
+    from novikoff.files.reading import Reading
 
     return Reading(**given)
 
@@ -54,7 +54,7 @@ READING_WITHOUT_FORMAT = _reading_options("--input-format")  # where --format is
 
 
 def _columns(**given: Any) -> Any:
-    from novikoff.data.recipe.choices import Columns
+    from novikoff.features.choices import Columns
 
     return Columns(**given)
 

@@ -10,7 +10,7 @@ from novikoff.cli.parsing import Bundle, Count, option
 from novikoff.errors import UsageError
 
 if TYPE_CHECKING:
-    from novikoff.model.examples import Examples
+    from novikoff.features.examples import Examples
     from novikoff.show.trace import Trace
 
 POSITIVE = option("--positive", "Set this class, as +1, against the rest.", "CLASS")
@@ -47,7 +47,7 @@ RUN = Bundle(
 
 def read(data: str, target: str | None, reading: Any, columns: Any) -> "Examples":
     """The file's rows in their own units, with a word on how they were read."""
-    from novikoff.model.examples import read_examples
+    from novikoff.features.examples import read_examples
 
     with progress_bar("Reading"):
         examples = read_examples(data, target, reading, columns)
@@ -59,7 +59,7 @@ def read(data: str, target: str | None, reading: Any, columns: Any) -> "Examples
 
 def two_sides(examples: "Examples", positive: str | None) -> tuple[int, list[str]]:
     """The number of the class that is +1, and the names of the -1 and +1 sides."""
-    from novikoff.data.recipe.base import listed
+    from novikoff.features.base import listed
 
     classes = examples.classes
     if positive is None and len(classes) > 2:
@@ -71,10 +71,10 @@ def two_sides(examples: "Examples", positive: str | None) -> tuple[int, list[str
 
 
 def traced(examples: "Examples", positive: str | None, run: dict[str, Any]) -> "Trace":
-    from novikoff.learning import Options, new_learner
-    from novikoff.learning.ending import FEWEST_PASSES
-    from novikoff.model.model import naming_rows
+    from novikoff.pipeline.model import naming_rows
     from novikoff.show.trace import Trace
+    from novikoff.training import Options, new_learner
+    from novikoff.training.ending import FEWEST_PASSES
 
     (chosen, sides), X, run = two_sides(examples, positive), examples.X, dict(run)
     start = _numbers("--start", run.pop("start"), float) if "start" in run else None

@@ -27,7 +27,7 @@ OPTIONS = {
 }
 HELPER_OPTIONS = {**OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK)).hexdigest()[:12]
 
 

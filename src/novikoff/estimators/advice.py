@@ -1,7 +1,7 @@
 """What to tell a user whose fit did not converge."""
 
-from novikoff.learning import Learner
 from novikoff.theory.certificate import whole_bound
+from novikoff.training import Learner
 
 
 def why_not_converged(learner: Learner) -> str:

@@ -16,12 +16,12 @@ from sklearn.utils.validation import validate_data
 
 from novikoff.errors import DataError, ModelError
 from novikoff.estimators import inputs, stored
-from novikoff.learning import Learner, Options, Snapshot, new_learner, restore_learner
-from novikoff.learning.classes import find_classes
-from novikoff.learning.learner import Progress
-from novikoff.learning.matrix import STORED_TYPES, Matrix
-from novikoff.learning.weighting import row_weights
 from novikoff.theory.rows import unmasked
+from novikoff.training import Learner, Options, Snapshot, new_learner, restore_learner
+from novikoff.training.classes import find_classes
+from novikoff.training.learner import Progress
+from novikoff.training.matrix import STORED_TYPES, Matrix
+from novikoff.training.weighting import row_weights
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate

@@ -13,12 +13,12 @@ from novikoff.errors import DataError, RowError, UsageError
 from novikoff.estimators import inputs
 from novikoff.estimators.advice import why_not_converged
 from novikoff.estimators.base import BasePerceptron
-from novikoff.learning.blocks import Position
-from novikoff.learning.classes import class_numbers, find_classes
-from novikoff.learning.cluster import Shards, connected, require_mixable
-from novikoff.learning.matrix import STORED_TYPES, prepared, require_finite
-from novikoff.learning.mixing import Block
-from novikoff.learning.weighting import row_weights
+from novikoff.training.blocks import Position
+from novikoff.training.classes import class_numbers, find_classes
+from novikoff.training.cluster import Shards, connected, require_mixable
+from novikoff.training.matrix import STORED_TYPES, prepared, require_finite
+from novikoff.training.mixing import Block
+from novikoff.training.weighting import row_weights
 
 
 def fit_distributed(estimator: Any, X: Any, y: Any, client: Any = None) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import Tags
 
 from novikoff.estimators.base import BasePerceptron
-from novikoff.learning.matrix import Matrix
+from novikoff.training.matrix import Matrix
 
 
 class DualPerceptron(BasePerceptron):

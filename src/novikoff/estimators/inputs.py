@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.utils.validation import column_or_1d
 
 from novikoff.errors import DataError
-from novikoff.learning.classes import find_classes
 from novikoff.theory.rows import label_array
+from novikoff.training.classes import find_classes
 
 
 def as_labels(y: Any, n: int) -> np.ndarray:

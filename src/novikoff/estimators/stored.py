@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import ModelError
-from novikoff.learning.classes import find_classes
+from novikoff.training.classes import find_classes
 
 _NUMBER_TYPES = {np.dtype(code).name for code in "?bBhHiIqQefd"}
 

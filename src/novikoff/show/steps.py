@@ -6,10 +6,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from novikoff.learning import Learner
-from novikoff.learning.applying import apply_planes
-from novikoff.learning.matrix import Matrix
-from novikoff.learning.replay import Replay
+from novikoff.training import Learner
+from novikoff.training.applying import apply_planes
+from novikoff.training.matrix import Matrix
+from novikoff.training.replay import Replay
 
 
 @dataclass(frozen=True, eq=False)

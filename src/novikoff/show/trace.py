@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
-from novikoff.learning import Learner, Options, new_learner
-from novikoff.learning.classes import find_classes
-from novikoff.learning.ending import FEWEST_PASSES, cheap_certificate
-from novikoff.learning.learner import Progress
-from novikoff.learning.matrix import Matrix, prepared
-from novikoff.learning.planes import Planes
-from novikoff.learning.replay import Replay
-from novikoff.learning.weighting import row_weights
 from novikoff.limits import MAX_SHOWN_GRAM_ROWS
 from novikoff.show import formats, records
 from novikoff.show.steps import Step, Steps
 from novikoff.show.table import SHOWN_STEPS, document
+from novikoff.training import Learner, Options, new_learner
+from novikoff.training.classes import find_classes
+from novikoff.training.ending import FEWEST_PASSES, cheap_certificate
+from novikoff.training.learner import Progress
+from novikoff.training.matrix import Matrix, prepared
+from novikoff.training.planes import Planes
+from novikoff.training.replay import Replay
+from novikoff.training.weighting import row_weights
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate

@@ -32,7 +32,7 @@ def command(
     """
     from novikoff.cli.models import load_model
     from novikoff.cli.reports.predictions import write_predictions
-    from novikoff.data.sources import paths_of
+    from novikoff.files.sources import paths_of
 
     output = None if str(output) == "-" else output
     check_output(output, model_file, *paths_of(data))

@@ -44,7 +44,7 @@ def command(
 
     Example: novikoff train flowers.csv --target species --cv 5 -o flowers.nvk
     """
-    from novikoff.data.sources import paths_of
+    from novikoff.files.sources import paths_of
 
     inputs = [*paths_of(data), *paths_of(test)]
     check_output(output, *inputs)
@@ -53,7 +53,7 @@ def command(
         Path(path).stat()  # a mistyped name must not wait for the end of training
     with shown_notes(), progress_bar("Reading") as progress:
         from novikoff.cli.reports import training
-        from novikoff.model.training import train
+        from novikoff.pipeline.training import train
 
         settings = {**learning, **large, **vars(columns), **vars(reading)}
         model = train(data, target, cv=cv, checkpoint=checkpoint, progress=progress, **settings)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from novikoff.cli.console import say, say_table
-from novikoff.model.evaluation import Evaluation
+from novikoff.pipeline.evaluation import Evaluation
 
 _WIDEST_CONFUSION = 30  # classes
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from novikoff.cli.console import say, say_fields, say_table
 from novikoff.cli.reports import summary, weights
-from novikoff.data.recipe.indexed import IndexedRecipe
-from novikoff.data.recipe.table import TableRecipe
-from novikoff.model.model import Model
+from novikoff.features.indexed import IndexedRecipe
+from novikoff.features.table import TableRecipe
+from novikoff.pipeline.model import Model
 
 
 def as_json(model: Model) -> dict[str, Any]:

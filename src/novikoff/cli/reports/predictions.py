@@ -9,12 +9,12 @@ import numpy as np
 
 from novikoff.cli.console import printable
 from novikoff.cli.outputs import inert
-from novikoff.data.recipe.choices import find_columns
-from novikoff.data.sources import Reading
-from novikoff.data.table import Table
 from novikoff.errors import UsageError
-from novikoff.model.inputs import open_input
-from novikoff.model.model import Model
+from novikoff.features.choices import find_columns
+from novikoff.features.inputs import open_input
+from novikoff.files.sources import Reading
+from novikoff.files.table import Table
+from novikoff.pipeline.model import Model
 
 
 def write_predictions(

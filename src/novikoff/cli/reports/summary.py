@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from novikoff.data.recipe.base import counted
-from novikoff.data.recipe.spelling import spelled
-from novikoff.model.model import Model
+from novikoff.features.base import counted
+from novikoff.features.spelling import spelled
+from novikoff.pipeline.model import Model
 
 _MOST_CLASSES_NAMED = 12
 _ENDINGS = {

@@ -6,8 +6,8 @@ from typing import Any
 from novikoff.cli.console import note, say, say_fields
 from novikoff.cli.reports import summary, weights
 from novikoff.cli.reports.evaluation import share
-from novikoff.model.evaluation import Evaluation
-from novikoff.model.model import Model
+from novikoff.pipeline.evaluation import Evaluation
+from novikoff.pipeline.model import Model
 
 _MOST_WEIGHTS = 200
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from novikoff.cli.console import say, say_table
-from novikoff.data.recipe.base import Floats, counted
-from novikoff.data.recipe.table import TableRecipe
-from novikoff.data.recipe.words import Words
-from novikoff.model.model import Model
+from novikoff.features.base import Floats, counted
+from novikoff.features.table import TableRecipe
+from novikoff.features.words import Words
+from novikoff.pipeline.model import Model
 
 _WORDS_PER_CLASS = 15
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.learning.matrix import dense
 from novikoff.show.pictures.words import short, vector
 from novikoff.show.steps import Step
 from novikoff.show.trace import Trace
+from novikoff.training.matrix import dense
 
 _SHOWN_TERMS = 4
 

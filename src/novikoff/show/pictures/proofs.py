@@ -12,7 +12,6 @@ from scipy.spatial import ConvexHull
 
 from novikoff import theory
 from novikoff.errors import DataError, UsageError
-from novikoff.learning.matrix import dense
 from novikoff.show.pictures import style
 from novikoff.show.pictures.boundary import (
     draw_lines,
@@ -32,6 +31,7 @@ from novikoff.show.pictures.words import short
 from novikoff.show.table import counted
 from novikoff.theory import Certificate
 from novikoff.theory.rows import Plane, finite_matrix
+from novikoff.training.matrix import dense
 
 MOST_POINTS = 6  # 64 panels
 

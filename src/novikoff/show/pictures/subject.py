@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
-from novikoff.learning.classes import find_classes
-from novikoff.learning.matrix import Matrix
 from novikoff.show.steps import Step
 from novikoff.show.trace import Trace
 from novikoff.theory.rows import Plane, as_labels, finite_matrix
+from novikoff.training.classes import find_classes
+from novikoff.training.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)

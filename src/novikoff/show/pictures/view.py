@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from novikoff.learning.matrix import Matrix, dense
 from novikoff.show.pictures.subject import Subject
+from novikoff.training.matrix import Matrix, dense
 
 Limits = tuple[float, float]
 ASPECT = 3 / 4  # the height of the picture over its width

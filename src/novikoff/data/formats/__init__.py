@@ -1,1 +1,0 @@
-"""One reader for each kind of source. `novikoff.data.sources` picks among them."""

@@ -1,0 +1,1 @@
+"""Compiled loops that read text: decimals, delimited tables and LIBSVM rows."""

@@ -1,0 +1,212 @@
+"""Where the table starts among a file's first rows, and what its columns are called."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from novikoff.errors import DataError
+from novikoff.files.cells import MISSING, is_number, to_number
+from novikoff.files.formats.records import Record
+from novikoff.files.formats.sniffing import usual_width, without_remarks
+from novikoff.files.reading import Expected, Reading
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: int
+    header: list[str] | None
+    first_line: int  # of the data
+    numeric: frozenset[int]  # the columns that hold numbers in the head
+    decimal: str
+
+    def words_among_numbers(self, record: Record) -> int:
+        cells = record.cells
+        return sum(to_number(cells[i].strip(), self.decimal) is None for i in self.numeric)
+
+    def looks_like_names(self, record: Record) -> bool:
+        return 2 * self.words_among_numbers(record) >= len(self.numeric) > 0
+
+    def is_comment(self, record: Record) -> bool:
+        """A row can start with # too: a colour, a hashtag or #N/A."""
+        if not record.starts_with_hash:
+            return False
+        if not record.fits(self.width) or self.looks_like_names(record):
+            return True
+        return 0 in self.numeric and to_number(record.cells[0].strip(), self.decimal) is None
+
+
+def find_layout(
+    at: str, head: list[Record], decimal: str, reading: Reading, expected: Expected | None
+) -> Layout:
+    """`at` is the start of a place in a message, such as "iris.csv, line"."""
+    records = [record for record in head if not record.is_blank]
+    body = without_remarks(records)
+    width = usual_width([record for record in body if len(record.cells) > 1] or body)
+    fitting = [record for record in body if record.fits(width)]
+    if not (
+        expected and len(expected.names) - width in (0, 1)
+    ):  # separators at the end of every row
+        while not any(len(r.cells) >= width and r.cells[width - 1].strip() for r in body):
+            width -= 1
+    shape = Layout(width, None, 0, _numeric_columns(fitting, width, decimal), decimal)
+
+    header, guessing = reading.header, reading.skip is None
+    if guessing and header is not False:
+        top = _top_row(records, shape)
+    else:  # the user has said what comes first
+        top = next((r for r in body if r.fits(width) or not guessing), body[0])
+        if not top.fits(width):
+            raise wrong_width(f"{at} {top.line}", top, width)
+    above = [record for record in records if record.line < top.line]
+    below = [record for record in fitting if record.line > top.line]
+    names = [cell.strip() for cell in top.cells[:width]]
+    if header is None:
+        header = _is_header(at, top, below, shape, expected)
+        if not header and above and (late := _odd_header(above[-1], [top, *below], shape)):
+            return Layout(width, late, top.line, shape.numeric, decimal)
+    for record in above:
+        if _is_broken_row(record, shape, last=record is above[-1] and not header):
+            raise wrong_width(f"{at} {record.line}", record, width)
+    if not header:
+        return Layout(width, None, top.line, shape.numeric, decimal)
+    following = [record for record in records if record.line > top.line]
+    if guessing and len(following) > 1 and _is_units(following[0], shape):
+        del following[0]
+    first_line = following[0].line if following else head[-1].line + 1 + "".join(names).count("\n")
+    return Layout(width, names, first_line, shape.numeric, decimal)
+
+
+def wrong_width(place: str, record: Record, width: int) -> DataError:
+    return DataError(
+        f"{place} has {len(record.cells)} cell{'s' * (len(record.cells) != 1)}, but the table has "
+        f"{width} columns. Correct the row, and put quotes around text that holds the delimiter. "
+        "If the table was misread, give --delimiter or --skip."
+    )
+
+
+def _numeric_columns(rows: list[Record], width: int, decimal: str) -> frozenset[int]:
+    """Judged by the later rows, which are clear of titles, and not by repeats of a header."""
+    rows = [row for row in rows if row.cells != rows[0].cells] or rows
+    sample = rows[len(rows) // 2 :][-max(5, 2_000 // width) :]
+    numeric = set()
+    for i in range(width):
+        values = [to_number(record.cells[i].strip(), decimal) for record in sample]
+        if sum(value is not None and value == value for value in values) > 4 * values.count(None):
+            numeric.add(i)
+    return frozenset(numeric)
+
+
+def _filled(record: Record) -> list[str]:
+    return [cell for cell in map(str.strip, record.cells) if cell]
+
+
+def _top_row(records: list[Record], shape: Layout) -> Record:
+    """The header if there is one, else the first row of data. Titles lie above it."""
+    fitting = [record for record in records if record.fits(shape.width)]
+    headings: list[Record] = []
+    for record in fitting:
+        full = 2 * len(_filled(record)) > shape.width or not record.cells[0].strip()
+        if shape.looks_like_names(record):
+            if full and not record.cells[0].lstrip().startswith("# "):
+                headings.append(record)
+        elif full and not shape.is_comment(record):
+            break
+    lines = {record.line for record in records}
+    if headings:  # group names and units have gaps and repeats; a title has a gap below it
+        return max(headings, key=lambda row: (len(set(_filled(row))), row.line + 1 in lines))
+    rows = [record for record in fitting if not shape.is_comment(record)]
+    return next((row for row in rows if not _is_padded_title(row, shape)), (rows or fitting)[0])
+
+
+def _is_padded_title(record: Record, shape: Layout) -> bool:
+    """A spreadsheet saves a title with enough separators to fill its row."""
+    alone = shape.width > 1 and _filled(record) == [record.cells[0].strip()]
+    return alone and to_number(record.cells[0].strip(), shape.decimal) is None
+
+
+def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
+    """Whether a line above the table is more likely part of it than a title."""
+    if record.starts_with_hash or record.fits(shape.width):
+        return False
+    cells = _filled(record)
+    numbers = sum(is_number(cell, shape.decimal) for cell in cells)
+    near_miss = last and len(cells) > 1 and abs(len(record.cells) - shape.width) == 1
+    return near_miss or 2 * numbers > len(cells)
+
+
+def _is_units(record: Record, shape: Layout) -> bool:
+    if not "".join(record.cells).strip("-=+| "):  # a rule under the header, or "no unit"
+        return True
+    if len(shape.numeric) < 2 or not record.fits(shape.width):
+        return False
+    numbers = any(is_number(cell, shape.decimal) for cell in record.cells)
+    return shape.looks_like_names(record) and not numbers
+
+
+def _odd_header(record: Record, rows: list[Record], shape: Layout) -> list[str] | None:
+    """NumPy writes its header as a comment, and R gives no name to the column of row names."""
+    names = [cell.strip() for cell in record.cells]
+    if record.starts_with_hash:
+        names[0] = names[0].lstrip("# ")
+        names = names if names[0] else names[1:]
+    elif len(names) > 1 and _are_row_names([row.cells[0].strip() for row in rows], shape):
+        names.insert(0, "")
+    fits = len(names) == shape.width and record.line + 1 == rows[0].line
+    return names if fits and shape.looks_like_names(Record(record.line, names)) else None
+
+
+def _are_row_names(cells: list[str], shape: Layout) -> bool:
+    if 0 in shape.numeric:
+        return len(cells) > 2 and cells == [str(row + 1) for row in range(len(cells))]
+    return len(set(cells)) == len(cells) > 2
+
+
+def _is_header(
+    at: str, top: Record, below: list[Record], shape: Layout, expected: Expected | None
+) -> bool:
+    cells = [cell.strip() for cell in top.cells[: shape.width]]
+    if expected and expected.has_header and _names_expected(cells, expected, shape.decimal):
+        return True
+    if shape.looks_like_names(top):
+        return True
+    columns = [Counter(row.cells[i].strip() for row in below) for i in range(shape.width)]
+    numbers = [cell for cell in cells if is_number(cell, shape.decimal)]
+    words = [i for i, cell in enumerate(cells) if cell and cell not in numbers]
+    if any(cells[i] in columns[i] for i in words):
+        return False
+    # A word that never recurs, above a column whose values do, is that column's name.
+    names_a_category = any(2 * len(columns[i]) <= len(below) > 3 for i in words)
+    if not shape.numeric:
+        plain = not numbers and all(len(cell) < 60 and cell not in MISSING - {""} for cell in cells)
+        return plain and (names_a_category or not expected)
+    if expected and not expected.has_header:
+        return False
+    if shape.words_among_numbers(top):
+        if _count_up(numbers):
+            return True
+        raise DataError(
+            f"{at} {top.line} has both words and numbers above columns of numbers. Give --header "
+            "if it names the columns, or --no-header if it is data."
+        )
+    if words:
+        return names_a_category and len(numbers) > 1 and len(below) >= 10 and _count_up(numbers)
+    # pandas numbers its columns from 0. With only two, that could well be a row.
+    counted = _filled(top) == [str(i) for i in range(len(numbers))]
+    fractions = any(shape.decimal in cell for cell in columns[0] + columns[-1])
+    recurs = any(row.cells == top.cells for row in below)
+    return counted and bool(below) and not recurs and (len(numbers) > 2 or fractions)
+
+
+def _count_up(numbers: list[str]) -> bool:
+    if not all(number.isdecimal() and len(number) < 10 for number in numbers):
+        return False
+    return all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+
+
+def _names_expected(cells: list[str], expected: Expected, decimal: str) -> bool:
+    known = {name.casefold() for name in expected.names}
+    matches = [cell for cell in cells if cell.casefold() in known]
+    if any(not is_number(cell, decimal) for cell in matches):
+        return 2 * len(matches) >= min(len(cells), len(known))
+    features = [name for name in expected.names if name != expected.label]
+    return [cell for cell in cells if cell] in (features, list(expected.names))

@@ -1,0 +1,84 @@
+"""The model file: safetensors, with one JSON header and a checksum. docs/model-file.md has more."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+import novikoff
+from novikoff.atomic import atomic_write
+from novikoff.errors import ModelError
+from novikoff.training import Snapshot
+
+FORMAT_VERSION = 1
+_KEY = "novikoff"  # just one, since safetensors writes several in a random order
+_KINDS = ("Model", "Perceptron", "BatchPerceptron", "DualPerceptron")
+
+
+def save(fitted: Any, path: str | os.PathLike[str]) -> None:
+    """Write a `Model` or a fitted estimator. An earlier file stays whole unless this succeeds."""
+    kind = type(fitted).__name__
+    if kind not in _KINDS:
+        raise ModelError(f"Only {', '.join(_KINDS)} can be saved, not {kind}.")
+    write_snapshot(kind, fitted.snapshot(), path)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read back what `save` wrote. No code in the file is ever run."""
+    kind, snapshot = read_snapshot(path)
+    try:
+        if kind not in _KINDS:
+            raise ModelError(f"It holds a {kind!r}, not a model.")
+        return getattr(novikoff, kind).restore(snapshot)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        reason = error if isinstance(error, ModelError) else repr(error)
+        raise ModelError(f"{path} is not a valid model file. {reason} Train it again.") from error
+
+
+def write_snapshot(kind: str, snapshot: Snapshot, path: str | os.PathLike[str]) -> None:
+    # safetensors writes wrong values for arrays in any other order.
+    arrays = {name: np.ascontiguousarray(array) for name, array in snapshot.arrays.items()}
+    header = {"format_version": FORMAT_VERSION, "kind": kind, "content": snapshot.meta}
+    header["checksum"] = _checksum(header, arrays)
+    try:
+        encoded = safetensors.numpy.save(arrays, {_KEY: json.dumps(header)})
+    except safetensors.SafetensorError as error:
+        raise ModelError(f"The model cannot be saved ({error}). Use fewer categories.") from error
+    with atomic_write(path) as file:
+        file.write(encoded)
+
+
+def read_snapshot(path: str | os.PathLike[str]) -> tuple[str, Snapshot]:
+    Path(path).open("rb").close()  # says better than safetensors why a file does not open
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = json.loads(file.metadata()[_KEY])
+            version = header["format_version"]
+            if version == FORMAT_VERSION:
+                checksum, kind, content = header.pop("checksum"), header["kind"], header["content"]
+                arrays = {name: file.get_tensor(name) for name in sorted(file.keys())}
+    except Exception as error:  # whatever a stranger's bytes make the parsers raise
+        raise ModelError(
+            f"{path} is not a novikoff model file, or it is cut short. Copy or train it again."
+        ) from error
+    if version != FORMAT_VERSION:
+        raise ModelError(
+            f"{path} has format version {version!r}, and this novikoff reads only version "
+            f"{FORMAT_VERSION}. Upgrade novikoff."
+        )
+    if checksum != _checksum(header, arrays):
+        raise ModelError(f"{path} is damaged: its checksum is wrong. Copy or train it again.")
+    return kind, Snapshot(content, arrays)
+
+
+def _checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
+    layout = {name: [array.dtype.name, array.shape] for name, array in arrays.items()}
+    digest = hashlib.sha256(json.dumps([header, layout], sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(arrays[name].reshape(-1).data)
+    return digest.hexdigest()

@@ -1,0 +1,120 @@
+"""The settings that `train` picks where the user has not.
+
+With a margin, the averaged perceptron comes close to a support vector machine whose C is about
+passes / margin. So the two are chosen together, and the margin follows the size of the rows.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from novikoff.errors import DataError, UsageError
+from novikoff.features.base import Matrix, Note, Recipe
+from novikoff.features.table import TableRecipe
+from novikoff.training import Options
+from novikoff.training.kernels import Kernel, gamma_for
+
+PASSES, FEWEST_PASSES = 50, 5
+_FEWEST_VISITS = 3000  # so that a truth table is fitted exactly
+_MOST_VISITS, _MOST_PRODUCTS = 2e6, 2e9  # large data needs fewer passes
+_WHOLE_GRAM_ROWS = 5000  # past this, each pass of the dual form works out its kernel values anew
+# In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
+MARGIN, TEXT_MARGIN = 2.0, 8.0
+_LARGE = 2**22  # cells
+
+
+@dataclass(frozen=True)
+class Plan:
+    chosen: dict[str, Any]  # the fields of Options that the user set
+    textbook: bool
+    scale: bool
+    class_weight: str | None
+
+    def __post_init__(self) -> None:
+        if self.class_weight not in (None, "balanced"):
+            raise UsageError(f"--class-weight must be 'balanced', not {self.class_weight!r}.")
+        kernel = self.fixed().kernel  # wrong options are refused before any data is read
+        if kernel not in ("linear", "poly", "rbf"):
+            raise UsageError(f"--kernel must be 'linear', 'poly' or 'rbf', not {kernel!r}.")
+        if kernel == "linear" and (unused := self.chosen.keys() & {"degree", "gamma", "coef0"}):
+            raise UsageError(f"--{min(unused)} belongs to a kernel. Add --kernel poly or rbf.")
+
+    def insisted(self) -> dict[str, Any]:
+        """The options that the user asked for, by name or through `textbook`."""
+        style = {"order": "cyclic", "keep": "last", "margin": 0.0} if self.textbook else {}
+        return {**style, **self.chosen}
+
+    def fixed(self) -> Options:
+        """The options that do not depend on the data."""
+        form = "dual" if "kernel" in self.chosen else "primal"
+        return Options(**{"form": form, "keep": "averaged", **self.insisted()})
+
+    def options(
+        self, X: Matrix, recipe: Recipe, n_classes: int, rows: int | None = None
+    ) -> Options:
+        """X may be a sample of so many rows."""
+        options = self.fixed()
+        if self.textbook:
+            return options
+        planes = 1 if n_classes == 2 else n_classes
+        passes = options.max_iter or _passes(X, rows or X.shape[0], planes, options.form)
+        options = replace(options, max_iter=passes)
+        if "margin" in self.chosen:
+            return options
+        has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
+        return replace(options, margin=_margin(X, options, TEXT_MARGIN if has_text else MARGIN))
+
+    def dtype(self, cells: int) -> DTypeLike:
+        """Standardised values lose nothing of use in float32, and a pass reads half the memory."""
+        halve = self.scale and cells > _LARGE and self.fixed().form == "primal"
+        return np.float32 if halve else np.float64
+
+    def class_weights(self, counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
+        if self.class_weight is None:
+            return None
+        return counts.sum() / (np.count_nonzero(counts) * np.maximum(1, counts))
+
+    def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
+        weights = self.class_weights(np.bincount(classes))
+        return None if weights is None else weights[classes]
+
+    def judge(
+        self, accuracy: float, counts: NDArray[np.integer], names: list[str], note: Note
+    ) -> None:
+        """A high accuracy can hide a model that has learned nothing."""
+        if not (self.textbook or self.class_weight) and accuracy <= counts.max() / counts.sum():
+            note(
+                f"The model does no better than always answering {names[counts.argmax()]!r}. "
+                "Check --target, and look for wild values. --class-weight balanced helps with a "
+                "rare class, and --kernel rbf with a curved boundary."
+            )
+
+
+def _passes(X: Matrix, rows: int, planes: int, form: str) -> int:
+    products = max(1, X.size * planes * rows // X.shape[0])
+    if form == "dual" and rows > _WHOLE_GRAM_ROWS:
+        products *= rows
+    # A pass of the batch form is a single step, so it needs more of them.
+    steps = 10 if form == "batch" else 1
+    affordable = min(_MOST_VISITS / rows, _MOST_PRODUCTS / products)
+    wanted = max(PASSES, _FEWEST_VISITS / rows)
+    return steps * int(np.clip(affordable, FEWEST_PASSES, wanted))
+
+
+def _margin(X: Matrix, options: Options, steps: float) -> float:
+    # A short run could not reach the full margin.
+    steps = max(1.0, steps * min(1.0, (options.max_iter or PASSES) / PASSES))
+    margin = steps * options.eta0 * (_squared_norm(X, options) + options.fit_intercept)
+    if not np.isfinite(margin):
+        raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")
+    return float(f"{margin:.2g}")  # so that it prints as it is, and is the same on every machine
+
+
+def _squared_norm(X: Matrix, options: Options) -> float:
+    """K(x, x) for a row of average size: how far a row's own update moves its score."""
+    values = X.ravel() if isinstance(X, np.ndarray) else X.data
+    with np.errstate(over="ignore"):
+        row = np.sqrt([[np.einsum("i,i", values, values, dtype=np.float64) / X.shape[0]]])
+    return abs(Kernel.of(options, gamma_for(options, X)).table(row, row, np.arange(1)).item())

@@ -1,0 +1,165 @@
+"""A stream: the text is parsed once into a cache, and the passes read that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novikoff.errors import DataError, RowError
+from novikoff.features.survey import Survey, packed_and_surveyed, surveyed
+from novikoff.files.blocks import Adder, Blocks, Job
+from novikoff.files.cache import Chunks, PackedRows, RowCache, TableCache
+from novikoff.files.sources import Source
+from novikoff.files.table import Place, RowNumbers, SparseTable
+from novikoff.pipeline.store import Encoder, Store
+from novikoff.threads import map_ahead, read_ahead
+from novikoff.training import Learner, ending
+from novikoff.training.blocks import Position, train_on_blocks
+from novikoff.training.mixing import Block
+
+
+class Stream(Store):
+    """With `whole`, the cache gives all rows as one block, so that any choice will do."""
+
+    def __init__(self, source: Source, cleanup: ExitStack, whole: bool = False) -> None:
+        self._source, self._whole = source, whole
+        self._parsed_files = cleanup.enter_context(ExitStack())
+        self._feature_files = cleanup.enter_context(ExitStack())
+        self._readers = cleanup.enter_context(ExitStack())  # closed before the files are
+        self._blocks: TableCache | _SparseCache
+
+    def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
+        source, survey = self._source, Survey()
+        self._parsed_files.close()
+        if source.sparse:
+            rows = RowCache(self._parsed_files)
+            parts = source.map_blocks(packed_and_surveyed)
+            _keep(parts, lambda part: part, rows.append, survey)
+            self._blocks = _SparseCache(rows, source.name, survey.extent.index_base)
+        else:
+            self._blocks = TableCache(self._parsed_files)
+            _keep(
+                source.blocks(source.block_rows, text),
+                lambda table: surveyed(table, label, source.name, survey.counts.total()),
+                self._blocks.append,
+                survey,
+            )
+        self._blocks.names = [name for name in source.names if name != label]
+        self._blocks.row_bytes = source.block_row_bytes
+        return self._blocks, survey
+
+    def rows_in_turn(self) -> int:
+        return len(self._blocks)
+
+    def prepare(self, encoder: Encoder, learner: Learner) -> int:
+        self._encoder, blocks, options = encoder, self._blocks, learner.options
+        rows = _AsMatrix(blocks, encoder)
+        passes = options.max_iter or ending.default_passes(rows, learner.n_planes, options)[1]
+        if isinstance(blocks, _SparseCache):  # these are all but features already
+            self._cache = blocks.cache
+            return passes
+        self._cache = RowCache(self._feature_files)
+        columns = [*blocks.names, encoder.label or ""]
+        encoded = blocks.map(lambda table: encoder.encode(table, self._source.note), columns)
+        with closing(read_ahead(encoded)) as features:
+            for X, classes, _ in features:
+                self._cache.append(PackedRows.of(X, classes))
+        self._parsed_files.close()
+        return passes
+
+    def train(self, learner: Learner, position: Position) -> Iterator[float]:
+        cache, count = self._cache, len(self._cache.blocks())
+        chunks = np.arange(cache.chunks)  # those in hand
+
+        def deal(seed: int | None, done: int) -> Iterator[Block]:
+            nonlocal chunks
+            for held, block in self._read(cache.blocks(seed)[done:]):
+                chunks = held
+                yield block
+
+        try:
+            if self._whole or count == 1:
+                learner.fit(*self._block(chunks))
+            else:
+                for _ in train_on_blocks(learner, position, deal, len(cache)):
+                    yield learner.passes + position.blocks / count
+        except RowError as error:
+            place = _place(self._source.name, cache, chunks)(error.row)
+            raise DataError(f"{place}: this row {error.fault}") from None
+
+    def count_right(self, learner: Learner) -> int:
+        blocks = (block for _, block in self._read(self._cache.blocks()))
+        return sum(int(np.count_nonzero(learner.predict(X) == labels)) for X, labels, _ in blocks)
+
+    def _read(self, blocks: list[Chunks]) -> Iterator[tuple[Chunks, Block]]:
+        self._readers.close()  # one that was left midway may still be moving about the cache
+        reader = read_ahead((chunks, self._block(chunks)) for chunks in blocks)
+        return self._readers.enter_context(closing(reader))
+
+    def _block(self, chunks: Chunks) -> Block:
+        if isinstance(self._blocks, _SparseCache):
+            # Rows that come all at once are as in memory, since a model may keep some of them.
+            narrow = not self._whole and len(chunks) < self._cache.chunks
+            return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
+        return self._encoder.block(*self._cache.take(chunks))
+
+
+def _keep(
+    blocks: Iterator[Any],
+    look_at: Callable[[Any], tuple[Any, Survey]],
+    append: Callable[[Any], None],
+    survey: Survey,
+) -> None:
+    """Cache each block's rows and note what they show, until the labels are sure to be refused."""
+    with closing(read_ahead(blocks)) as coming:
+        for rows, found in map(look_at, coming):
+            survey.add(found)
+            append(rows)
+            if survey.hopeless:
+                break
+
+
+class _SparseCache(Blocks):
+    def __init__(self, cache: RowCache, name: str, index_base: int) -> None:
+        self.cache, self._name, self._base = cache, name, index_base
+
+    @property
+    def sizes(self) -> list[int]:  # type: ignore[override]
+        edges = self.cache.row_edges
+        return [edges[chunks[-1] + 1] - edges[chunks[0]] for chunks in self.cache.blocks()]
+
+    def table(self, chunks: Chunks, narrow: bool = False) -> SparseTable:
+        place = _place(self._name, self.cache, chunks)
+        return SparseTable(*self.cache.take(chunks, narrow), self._base, place)
+
+    def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
+        work = zip(jobs, map(self.table, self.cache.blocks()), strict=True)
+        return map_ahead(lambda pair: pair[0](pair[1]), work)
+
+    def summed(self, add: Adder, shape: tuple[int, ...]) -> NDArray[np.float64]:
+        total = np.zeros(shape)  # one for all blocks, since it may be larger than any
+        with closing(read_ahead(map(self.table, self.cache.blocks()))) as tables:
+            for table in tables:
+                add(table, total)
+        return total
+
+    def sample(self) -> SparseTable:
+        return self.table(self.cache.blocks(seed=0)[0])
+
+
+def _place(name: str, cache: RowCache, chunks: Chunks) -> Place:
+    return lambda row: RowNumbers(name, range(len(cache)))(cache.row_number(chunks, row))
+
+
+class _AsMatrix:
+    """As much of a matrix as it takes to choose the passes as for rows in memory."""
+
+    def __init__(self, blocks: Blocks, encoder: Encoder) -> None:
+        self._blocks, self._recipe = blocks, encoder.recipe
+        self.shape = (len(blocks), encoder.recipe.width)
+
+    def __getitem__(self, rows: slice) -> Any:
+        numbers = np.array(range(self.shape[0])[rows])
+        return self._recipe.apply(self._blocks.pick(numbers, self._blocks.names))
