@@ -290,6 +290,6 @@ def test_regular_files_never_go_line_by_line(text, name, saved, reader, monkeypa
 def test_limits(saved, monkeypatch, columns_of):
     with pytest.raises(DataError, match="100,001 columns, past the limit"):
         columns_of(saved("1," * 100_000 + "1\n"))
-    monkeypatch.setattr("novikoff.files.files.MAX_LINE_BYTES", 100)
+    monkeypatch.setattr("novikoff.files.opening.MAX_LINE_BYTES", 100)
     with pytest.raises(DataError, match="line 5 is longer than the limit"):
         columns_of(saved(PLAIN + "1" * 200))

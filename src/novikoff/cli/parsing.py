@@ -51,7 +51,7 @@ class _Command(click.Command):
         text, self._bundles = inspect.getdoc(function) or "", bundles
         bundled = [member for bundle in bundles.values() for member in bundle.options]
         super().__init__(
-            name=function.__module__.rpartition(".")[2],
+            name=function.__module__.rpartition(".")[2].replace("_", "-"),
             callback=function,
             params=[*own, *bundled],
             help=text,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from novikoff.errors import DataError, UsageError
-from novikoff.files.files import File, open_file
+from novikoff.files.opening import File, open_file
 from novikoff.files.reading import Expected, Reading, Source
 
 __all__ = ["Expected", "Reading", "Source", "open_source", "paths_of"]

@@ -13,9 +13,9 @@ import duckdb
 import numpy as np
 
 from novikoff.errors import DataError
-from novikoff.files.files import File
 from novikoff.files.formats.duck import as_number, as_text, connect, exact_path, identifier
 from novikoff.files.names import ROW_COUNTERS, check_width, column_names
+from novikoff.files.opening import File
 from novikoff.files.reading import Expected, Reading, Source
 from novikoff.files.table import Place, Table, is_text
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from novikoff.errors import DataError
 from novikoff.files.cells import MISSING, is_plain_number
-from novikoff.files.files import File
 from novikoff.files.formats.grid import Grid
 from novikoff.files.formats.records import WHOLE_LINE, Record
 from novikoff.files.formats.sniffing import find_decimal, find_dialect, head_of
 from novikoff.files.names import check_width
+from novikoff.files.opening import File
 from novikoff.files.pieces import batches, mapped
 from novikoff.files.reading import DELIMITERS, SPACES, Expected, Reading
 from novikoff.files.table import Column, Place, Table, is_text

@@ -17,7 +17,7 @@ from novikoff.engine.parsers.decimals import Text
 from novikoff.engine.parsers.libsvm import UNREAD, count_marks, parse
 from novikoff.engine.parsers.pairs import PAIRS
 from novikoff.errors import DataError
-from novikoff.files.files import File, line_too_long, open_file
+from novikoff.files.opening import File, line_too_long, open_file
 from novikoff.files.pieces import batches, cut, mapped
 from novikoff.files.reading import Reading, Source, T
 from novikoff.files.table import Place, SparseTable

@@ -9,10 +9,10 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from novikoff.errors import DataError, UsageError
-from novikoff.files.files import File
 from novikoff.files.formats.grid import Grid
 from novikoff.files.formats.records import Record
 from novikoff.files.formats.sniffing import HEAD_ROWS
+from novikoff.files.opening import File
 from novikoff.files.reading import Expected, Reading
 from novikoff.limits import MAX_UNPACKED_BYTES
 
