@@ -155,6 +155,11 @@ class Trace:
     _repr_html_ = to_html
 
 
+def recorded_fit(learner: Learner, *data: Any) -> Trace:
+    """Fit a learner whose option `record` is set, and keep the run."""
+    return Trace(learner, *data)
+
+
 def _start(learner: Learner, X: Matrix) -> tuple[Planes, np.ndarray]:
     """The weights and alphas with which the run begins."""
     alpha, support, weights = np.zeros(X.shape[0]), learner.support, learner.weights
