@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from novikoff.estimators.dual import DualPerceptron
     from novikoff.estimators.primal import Perceptron
     from novikoff.files.formats.libsvm import read_libsvm
-    from novikoff.pipeline.file import load, save
+    from novikoff.persistence import load, save
     from novikoff.pipeline.model import Model
-    from novikoff.pipeline.training import train
+    from novikoff.pipeline.train import train
     from novikoff.show.trace import Trace, trace
     from novikoff.theory import Certificate, certify
 
@@ -55,11 +55,11 @@ _HOMES = {
     "UsageError": "errors",
     "certify": "theory",
     "fit_distributed": "estimators.distributed",
-    "load": "pipeline.file",
+    "load": "persistence",
     "read_libsvm": "files.formats.libsvm",
-    "save": "pipeline.file",
+    "save": "persistence",
     "trace": "show.trace",
-    "train": "pipeline.training",
+    "train": "pipeline.train",
 }
 
 

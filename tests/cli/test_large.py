@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from novikoff.files import cache
-from novikoff.pipeline import checkpoint
+from novikoff.pipeline.backends import cache
 from novikoff.pipeline.model import Model
+from novikoff.saving import checkpoints
 
 
 def test_several_files_are_one_table(cli, examples, tmp_path):
@@ -41,7 +41,7 @@ def test_a_checkpoint_outlives_a_broken_run_until_that_is_finished(
 ):
     monkeypatch.setattr(cache, "CHUNK_BYTES", 200)
     monkeypatch.setattr(cache, "BLOCK_CHUNKS", 4)
-    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     command = ["train", examples / "fruit.csv", "--stream", "--passes", 2, "-o"]
     unbroken, model, point = (tmp_path / name for name in ("u.nvk", "m.nvk", "m.nvk.checkpoint"))
     cli(*command, unbroken)
@@ -99,15 +99,15 @@ def test_a_cluster_without_dask_gives_the_install_command(cli, examples, monkeyp
 KILLED_AT_A_CHECKPOINT = """
 import os, signal
 from novikoff.cli.app import run
-from novikoff.files import cache
-from novikoff.pipeline import checkpoint
+from novikoff.pipeline.backends import cache
+from novikoff.saving import checkpoints
 
-def write_and_die(*arguments, write=checkpoint.write_snapshot):
+def write_and_die(*arguments, write=checkpoints.write_snapshot):
     write(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)
 
 cache.CHUNK_BYTES, cache.BLOCK_CHUNKS = 200, 4
-checkpoint.SECONDS_BETWEEN, checkpoint.write_snapshot = 0, write_and_die
+checkpoints.SECONDS_BETWEEN, checkpoints.write_snapshot = 0, write_and_die
 run()
 """
 

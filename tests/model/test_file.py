@@ -18,7 +18,7 @@ from sklearn.exceptions import NotFittedError
 
 import novikoff
 from novikoff import BatchPerceptron, DualPerceptron, ModelError, Perceptron, load, save
-from novikoff.pipeline.file import read_snapshot, write_snapshot
+from novikoff.saving.container import read_snapshot, write_snapshot
 from tests.samples import TEXTBOOK, XOR, noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -16,7 +16,7 @@ import scipy.sparse
 
 import novikoff
 from novikoff import BatchPerceptron, DataError, Perceptron, UsageError, fit_distributed
-from novikoff.pipeline import checkpoint
+from novikoff.saving import checkpoints
 from novikoff.training.cluster import connected
 
 
@@ -180,7 +180,7 @@ def test_a9a_is_within_half_a_point_of_serial_training(client, real_data, tmp_pa
 
 def test_a_checkpoint_of_a_cluster_run_resumes_to_the_same_model(client, tmp_path, monkeypatch):
     files, point = parts(tmp_path), tmp_path / "checkpoint"
-    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     unbroken = novikoff.train(files, cluster=client, max_iter=4, checkpoint=point)
     assert same_weights(novikoff.train(files, cluster=client, resume=point), unbroken)
 

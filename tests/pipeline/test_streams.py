@@ -15,9 +15,10 @@ import pytest
 import novikoff
 from novikoff import DataError, UsageError
 from novikoff.features import words
-from novikoff.files import cache, reading
+from novikoff.files import reading
 from novikoff.files.formats import libsvm
-from novikoff.pipeline import checkpoint, training
+from novikoff.pipeline.backends import cache, choice
+from novikoff.saving import checkpoints
 
 ROWS = 3000
 
@@ -193,18 +194,18 @@ def test_parts_must_have_the_same_columns(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "choice",
+    "option",
     [{"kernel": "rbf"}, {"keep": "pocket"}, {"keep": "voted"}, {"order": "first"}, {"cv": 2}],
 )
 def test_large_data_is_streamed_unasked_and_refuses_what_needs_all_rows(
-    examples, monkeypatch, choice
+    examples, monkeypatch, option
 ):
-    monkeypatch.setattr(training, "STREAM_BYTES", 100)
+    monkeypatch.setattr(choice, "STREAM_BYTES", 100)
     with pytest.raises(
         UsageError, match=r"needs all rows at once.*streamed by default.*--no-stream"
     ):
-        novikoff.train(examples / "fruit.csv", **choice)
-    assert novikoff.train(examples / "fruit.csv", stream=False, **choice).report.rows == 60
+        novikoff.train(examples / "fruit.csv", **option)
+    assert novikoff.train(examples / "fruit.csv", stream=False, **option).report.rows == 60
 
 
 def test_faults_deep_in_a_stream_are_named(tmp_path):
@@ -239,7 +240,7 @@ def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(
     path, point = write(measurements(3), tmp_path / name), tmp_path / "checkpoint"
     options = {"stream": True, "max_iter": 3, **options}
     wanted = saved(novikoff.train(path, **options), tmp_path)
-    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     with pytest.raises(Killed):
         novikoff.train(path, checkpoint=point, progress=kill_at(at), **options)
     assert saved(novikoff.train(path, resume=point), tmp_path) == wanted

@@ -12,7 +12,7 @@ import novikoff
 from novikoff import DataError, UsageError
 from novikoff.features.examples import read_examples
 from novikoff.features.table import TableRecipe
-from novikoff.pipeline.training import stratified_folds
+from novikoff.pipeline.folds import stratified_folds
 
 
 def test_the_default_fits_the_textbook_example(examples):
@@ -99,9 +99,9 @@ def test_balanced_weights_find_a_rare_class():
 def test_each_fold_learns_its_recipe_from_its_training_rows(examples, monkeypatch):
     seen, learn = [], TableRecipe.learn
 
-    def spy(table, *arguments):
-        seen.append(set(table["id"]))
-        return learn(table, *arguments)
+    def spy(blocks, *arguments):
+        seen.append(set(blocks.sample()["id"]))
+        return learn(blocks, *arguments)
 
     monkeypatch.setattr(TableRecipe, "learn", spy)
     novikoff.train(examples / "fruit.csv", cv=3)

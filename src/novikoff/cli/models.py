@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from novikoff.errors import ModelError
-from novikoff.pipeline.file import load
+from novikoff.persistence import load
 from novikoff.pipeline.model import Model
 
 

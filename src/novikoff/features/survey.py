@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from novikoff.features.indexed import Extent
 from novikoff.features.labelled import label_column
 from novikoff.features.spelling import distinct
-from novikoff.files.cache import PackedRows
 from novikoff.files.table import RowNumbers, SparseTable, Table, is_text
 from novikoff.limits import MAX_CLASSES
 
@@ -51,9 +50,9 @@ def surveyed(
     return table.take(rows != texts.index("")) if "" in texts else table, survey
 
 
-def packed_and_surveyed(table: SparseTable) -> tuple[PackedRows, Survey]:
-    """The same for a stream of LIBSVM rows, all of which have a label."""
-    return PackedRows.of(table.X, table.labels), _survey(table, *distinct(table.labels))
+def survey_of(table: SparseTable) -> Survey:
+    """For LIBSVM rows, all of which have a label."""
+    return _survey(table, *distinct(table.labels))
 
 
 def _survey(table: Table | SparseTable, texts: list[str], rows: NDArray[np.intp]) -> Survey:

@@ -1,1 +1,1 @@
-"""From a file to a model, and the model file."""
+"""From a file to a model, and from a model to decisions."""

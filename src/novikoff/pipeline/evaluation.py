@@ -55,7 +55,7 @@ class Evaluation:
         return f"<Evaluation: accuracy {self.accuracy:.1%} on {counted(self.rows, 'row')}>"
 
 
-class Tally:
+class Scorecard:
     """Adds up an evaluation, block by block."""
 
     def __init__(self, labels: Labels) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,21 @@ from novikoff.features.labels import Labels
 from novikoff.features.stored import pack_recipe, unpack_layout, unpack_recipe
 from novikoff.files.sources import Expected, Reading
 from novikoff.files.table import SparseTable, Table
-from novikoff.pipeline.evaluation import Evaluation, Tally
+from novikoff.pipeline.evaluation import Evaluation, Scorecard
+from novikoff.saving.container import write_snapshot
 from novikoff.training import Learner, Snapshot, restore_learner
 
-if TYPE_CHECKING:
-    from novikoff.pipeline.training import Report
+
+@dataclass(frozen=True)
+class Report:
+    """How training went."""
+
+    rows: int
+    textbook: bool
+    train_accuracy: float
+    cv_accuracy: float | None  # over all rows, each predicted by the folds that left it out
+    fold_accuracies: list[float]
+    notes: list[str]
 
 
 class Weights(NamedTuple):
@@ -45,7 +55,7 @@ class Model:
     learner: Learner
     layout: Expected | None  # the columns of the training table; None for LIBSVM
     class_weight: str | None = None
-    report: "Report | None" = None  # how training went; it is not saved
+    report: Report | None = None  # how training went; it is not saved
 
     @property
     def classes(self) -> NDArray[Any]:
@@ -66,14 +76,14 @@ class Model:
 
     def evaluate(self, source: Any, target: ColumnName | None = None, **reading: Any) -> Evaluation:
         """Compare predictions with labels. `target` is needed if the label has another name."""
-        tally = Tally(self.labels)
+        scorecard = Scorecard(self.labels)
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
             label = data.find_label(target)
             if label and self.labels.has_na:
                 data.keep_na(label)
             for block in data.blocks([label] if label else []):
-                tally.add(block, label, self.classify(block, data.note))
-            return tally.result(data.name, data.note)
+                scorecard.add(block, label, self.classify(block, data.note))
+            return scorecard.result(data.name, data.note)
 
     def weights(self) -> Weights:
         """The weights by feature, in the data's own units."""
@@ -86,9 +96,7 @@ class Model:
         return Weights(self.recipe.feature_names(), coef, intercept)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        from novikoff.pipeline.file import save
-
-        save(self, path)
+        write_snapshot("Model", self.snapshot(), path)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write a linear model on numeric and categorical columns as ONNX."""

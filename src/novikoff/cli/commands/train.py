@@ -53,7 +53,7 @@ def command(
         Path(path).stat()  # a mistyped name must not wait for the end of training
     with shown_notes(), progress_bar("Reading") as progress:
         from novikoff.cli.reports import training
-        from novikoff.pipeline.training import train
+        from novikoff.pipeline.train import train
 
         settings = {**learning, **large, **vars(columns), **vars(reading)}
         model = train(data, target, cv=cv, checkpoint=checkpoint, progress=progress, **settings)

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from novikoff.features.moments import Moments, exact_sum
-from novikoff.files import cache
-from novikoff.files.packing import packed
 from novikoff.files.table import RowNumbers, Table
+from novikoff.pipeline.backends import cache
+from novikoff.pipeline.backends.packing import packed
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
 decimals = st.builds(

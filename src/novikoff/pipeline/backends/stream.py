@@ -8,23 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.errors import DataError, RowError
-from novikoff.features.survey import Survey, packed_and_surveyed, surveyed
+from novikoff.features.base import Matrix
+from novikoff.features.survey import Survey, survey_of, surveyed
 from novikoff.files.blocks import Adder, Blocks, Job
-from novikoff.files.cache import Chunks, PackedRows, RowCache, TableCache
 from novikoff.files.sources import Source
 from novikoff.files.table import Place, RowNumbers, SparseTable
-from novikoff.pipeline.store import Encoder, Store
+from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
+from novikoff.pipeline.backends.cache import Chunks, PackedRows, RowCache, TableCache
 from novikoff.threads import map_ahead, read_ahead
 from novikoff.training import Learner, ending
 from novikoff.training.blocks import Position, train_on_blocks
 from novikoff.training.mixing import Block
 
 
-class Stream(Store):
-    """With `whole`, the cache gives all rows as one block, so that any choice will do."""
-
-    def __init__(self, source: Source, cleanup: ExitStack, whole: bool = False) -> None:
-        self._source, self._whole = source, whole
+class Stream(Backend):
+    def __init__(self, source: Source, cleanup: ExitStack) -> None:
+        self._source = source
         self._parsed_files = cleanup.enter_context(ExitStack())
         self._feature_files = cleanup.enter_context(ExitStack())
         self._readers = cleanup.enter_context(ExitStack())  # closed before the files are
@@ -35,7 +34,9 @@ class Stream(Store):
         self._parsed_files.close()
         if source.sparse:
             rows = RowCache(self._parsed_files)
-            parts = source.map_blocks(packed_and_surveyed)
+            parts = source.map_blocks(
+                lambda part: (PackedRows.of(part.X, part.labels), survey_of(part))
+            )
             _keep(parts, lambda part: part, rows.append, survey)
             self._blocks = _SparseCache(rows, source.name, survey.extent.index_base)
         else:
@@ -53,13 +54,12 @@ class Stream(Store):
     def rows_in_turn(self) -> int:
         return len(self._blocks)
 
-    def prepare(self, encoder: Encoder, learner: Learner) -> int:
-        self._encoder, blocks, options = encoder, self._blocks, learner.options
-        rows = _AsMatrix(blocks, encoder)
-        passes = options.max_iter or ending.default_passes(rows, learner.n_planes, options)[1]
+    def encode(self, encoder: Encoder) -> Matrix:
+        self._encoder, blocks = encoder, self._blocks
+        self._sample = encoder.few_rows(blocks)
         if isinstance(blocks, _SparseCache):  # these are all but features already
             self._cache = blocks.cache
-            return passes
+            return self._sample
         self._cache = RowCache(self._feature_files)
         columns = [*blocks.names, encoder.label or ""]
         encoded = blocks.map(lambda table: encoder.encode(table, self._source.note), columns)
@@ -67,9 +67,9 @@ class Stream(Store):
             for X, classes, _ in features:
                 self._cache.append(PackedRows.of(X, classes))
         self._parsed_files.close()
-        return passes
+        return self._sample
 
-    def train(self, learner: Learner, position: Position) -> Iterator[float]:
+    def train(self, learner: Learner, position: Position | None, watch: Watch) -> None:
         cache, count = self._cache, len(self._cache.blocks())
         chunks = np.arange(cache.chunks)  # those in hand
 
@@ -79,19 +79,22 @@ class Stream(Store):
                 chunks = held
                 yield block
 
+        options, rows = learner.options, _AsMatrix(self._sample, len(cache))
+        passes = options.max_iter or ending.default_passes(rows, learner.n_planes, options)[1]
+        position = position or Position.ahead_of(learner, passes)
         try:
-            if self._whole or count == 1:
-                learner.fit(*self._block(chunks))
-            else:
-                for _ in train_on_blocks(learner, position, deal, len(cache)):
-                    yield learner.passes + position.blocks / count
+            if count == 1:
+                learner.fit(*self._block(chunks), lambda done, planned: watch(done, planned, None))
+                return
+            for _ in train_on_blocks(learner, position, deal, len(cache)):
+                done = learner.passes + position.blocks / count
+                watch(done - position.last_pass + passes, passes, position)
         except RowError as error:
             place = _place(self._source.name, cache, chunks)(error.row)
             raise DataError(f"{place}: this row {error.fault}") from None
 
-    def count_right(self, learner: Learner) -> int:
-        blocks = (block for _, block in self._read(self._cache.blocks()))
-        return sum(int(np.count_nonzero(learner.predict(X) == labels)) for X, labels, _ in blocks)
+    def map(self, job: Callable[[Block], T]) -> Iterator[T]:
+        return (job(block) for _, block in self._read(self._cache.blocks()))
 
     def _read(self, blocks: list[Chunks]) -> Iterator[tuple[Chunks, Block]]:
         self._readers.close()  # one that was left midway may still be moving about the cache
@@ -101,7 +104,7 @@ class Stream(Store):
     def _block(self, chunks: Chunks) -> Block:
         if isinstance(self._blocks, _SparseCache):
             # Rows that come all at once are as in memory, since a model may keep some of them.
-            narrow = not self._whole and len(chunks) < self._cache.chunks
+            narrow = len(chunks) < self._cache.chunks
             return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
         return self._encoder.block(*self._cache.take(chunks))
 
@@ -156,10 +159,8 @@ def _place(name: str, cache: RowCache, chunks: Chunks) -> Place:
 class _AsMatrix:
     """As much of a matrix as it takes to choose the passes as for rows in memory."""
 
-    def __init__(self, blocks: Blocks, encoder: Encoder) -> None:
-        self._blocks, self._recipe = blocks, encoder.recipe
-        self.shape = (len(blocks), encoder.recipe.width)
+    def __init__(self, sample: Matrix, rows: int) -> None:
+        self._sample, self.shape = sample, (rows, sample.shape[1])
 
     def __getitem__(self, rows: slice) -> Any:
-        numbers = np.array(range(self.shape[0])[rows])
-        return self._recipe.apply(self._blocks.pick(numbers, self._blocks.names))
+        return self._sample

@@ -51,15 +51,13 @@ class Plan:
         form = "dual" if "kernel" in self.chosen else "primal"
         return Options(**{"form": form, "keep": "averaged", **self.insisted()})
 
-    def options(
-        self, X: Matrix, recipe: Recipe, n_classes: int, rows: int | None = None
-    ) -> Options:
+    def options(self, X: Matrix, recipe: Recipe, n_classes: int, rows: int) -> Options:
         """X may be a sample of so many rows."""
         options = self.fixed()
         if self.textbook:
             return options
         planes = 1 if n_classes == 2 else n_classes
-        passes = options.max_iter or _passes(X, rows or X.shape[0], planes, options.form)
+        passes = options.max_iter or _passes(X, rows, planes, options.form)
         options = replace(options, max_iter=passes)
         if "margin" in self.chosen:
             return options
@@ -75,10 +73,6 @@ class Plan:
         if self.class_weight is None:
             return None
         return counts.sum() / (np.count_nonzero(counts) * np.maximum(1, counts))
-
-    def row_weights(self, classes: NDArray[np.int32]) -> NDArray[np.float64] | None:
-        weights = self.class_weights(np.bincount(classes))
-        return None if weights is None else weights[classes]
 
     def judge(
         self, accuracy: float, counts: NDArray[np.integer], names: list[str], note: Note

@@ -4,37 +4,29 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, fields
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from novikoff.errors import DataError, UsageError
-from novikoff.features.base import Matrix, Note, no_note
 from novikoff.features.choices import ColumnName, Columns
-from novikoff.features.labelled import Labelled, read_labelled
 from novikoff.files.sources import Reading, open_source
-from novikoff.pipeline.model import Model, naming_rows
-from novikoff.pipeline.plan import Plan
-from novikoff.training import Options, new_learner
+from novikoff.pipeline.backends import choice
+from novikoff.pipeline.backends.memory import Memory
+from novikoff.pipeline.defaults import Plan
+from novikoff.pipeline.fitting import count_right, fit
+from novikoff.pipeline.folds import stratified_folds
+from novikoff.pipeline.model import Model, Report
+from novikoff.pipeline.reading import Dataset, read_dataset, read_dataset_for
+from novikoff.pipeline.resuming import Resumed
+from novikoff.saving.checkpoints import Checkpoints
+from novikoff.training import Options
 
 log = logging.getLogger(__name__)
 
-STREAM_BYTES = 2**29  # fixed, so that a file gives the same model on every machine
-
 Progress = Callable[[str, float, float], None]  # the stage, passes done, passes planned
-
-
-@dataclass(frozen=True)
-class Report:
-    rows: int
-    textbook: bool
-    train_accuracy: float
-    cv_accuracy: float | None  # over all rows, each predicted by the folds that left it out
-    fold_accuracies: list[float]
-    notes: list[str]
 
 
 def train(
@@ -102,39 +94,39 @@ def train(
     if stream and cluster is not None:
         raise UsageError("Workers hold their shards in memory. Give --stream or --cluster.")
 
-    with ExitStack() as cleanup:
-        resumed = None
-        if resume is not None:
-            from novikoff.pipeline.checkpoint import Resumed
+    resumed = None if resume is None else Resumed.of(resume, plan)
+    options = resumed.model.learner.options if resumed else plan.fixed()
+    if resumed:
+        start = resumed.model
+        plan = replace(plan, scale=start.recipe.is_scaled, class_weight=start.class_weight)
 
-            resumed = Resumed.of(resume, plan)
+    with ExitStack() as cleanup:
         layout = resumed.model.layout if resumed else None
         opened = cleanup.enter_context(open_source(source, reading, layout))
         log.info("Read %s: %s", opened.name, opened.found)
         cleanup.callback(_log_notes, opened.notes)
-        by_size = stream is None and opened.size > STREAM_BYTES
-        stream = stream or by_size
-        if not (stream or resumed or cluster is not None):
-            data = read_labelled(opened, target, reading, columns)
-            return _train_in_memory(data, plan, cv, progress)
-
-        # Small files need none of this.
-        from novikoff.pipeline import elsewhere
-        from novikoff.pipeline.checkpoint import Checkpoints
-        from novikoff.pipeline.store import train_in_store
-
-        options = resumed.model.learner.options if resumed else plan.fixed()
+        by_size = stream is None and opened.size > choice.STREAM_BYTES
         if cluster is not None:
-            store = elsewhere.open_cluster(cluster, source, opened, reading, cleanup, options, cv)
-        elif stream or (resumed and resumed.position):
-            store = elsewhere.open_stream(opened, cleanup, options, cv, by_size)
+            backend = choice.open_cluster(cluster, source, opened, reading, cleanup, options, cv)
+        elif stream or by_size or (resumed and resumed.position):
+            backend = choice.open_stream(opened, cleanup, options, cv, by_size)
         else:
-            store = elsewhere.Stream(opened, cleanup, whole=True)
-        saver, training = Checkpoints(checkpoint), progress and partial(progress, "Training")
-        model, rows, accuracy = train_in_store(
-            store, opened, target, columns, plan, resumed, saver, training
-        )
+            backend = Memory(opened)
+
+        read = partial(read_dataset_for, resumed.model) if resumed else read_dataset
+        data = read(opened, backend.read, target, columns)
+        rows = len(data.blocks)
+        if cv and cv > rows:
+            raise UsageError(f"--cv {cv} asks for more folds than the {rows} rows.")
+        training = progress and partial(progress, "Training")
+        checkpoints = None if checkpoint is None else Checkpoints(checkpoint)
+        model = fit(backend, data, plan, training, opened.note, resumed, checkpoints)
+        accuracy = count_right(backend, model.learner) / rows
+        plan.judge(accuracy, data.counts, model.labels.names, opened.note)
         model.report = Report(rows, textbook, accuracy, None, [], opened.notes)
+        if cv and isinstance(backend, Memory):
+            overall, by_fold = _cross_validate(backend, data, model, plan, cv, progress)
+            model.report = replace(model.report, cv_accuracy=overall, fold_accuracies=by_fold)
         return model
 
 
@@ -143,54 +135,22 @@ def _log_notes(notes: list[str]) -> None:
         log.warning(note)
 
 
-def _train_in_memory(
-    data: Labelled, plan: Plan, cv: int | None, progress: Progress | None
-) -> Model:
-    if cv is not None and cv > len(data.table):
-        raise UsageError(f"--cv {cv} asks for more folds than the {len(data.table)} rows.")
-    model, X = _fit(data, plan, progress and partial(progress, "Training"), data.notes.append)
-    with naming_rows(data.table):
-        accuracy = float(np.mean(model.learner.predict(X) == data.classes))
-    del X
-    plan.judge(accuracy, np.bincount(data.classes), model.labels.names, data.notes.append)
-    folded = data.with_kinds_of(model.recipe)
-    overall, by_fold = _cross_validate(folded, plan, cv, progress) if cv else (None, [])
-    model.report = Report(len(data.table), plan.textbook, accuracy, overall, by_fold, data.notes)
-    return model
-
-
-def _fit(
-    data: Labelled, plan: Plan, progress: Callable[[float, int], None] | None, note: Note = no_note
-) -> tuple[Model, Matrix]:
-    recipe = data.learn_recipe(plan.scale, note)
-    X = recipe.apply(data.table, plan.dtype(len(data.table) * recipe.width))
-    learner = new_learner(plan.options(X, recipe, len(data.labels)), recipe.width, len(data.labels))
-    with naming_rows(data.table):
-        learner.fit(X, data.classes, plan.row_weights(data.classes), progress)
-    return Model(recipe, data.labels, learner, data.layout, plan.class_weight), X
-
-
 def _cross_validate(
-    data: Labelled, plan: Plan, count: int, progress: Progress | None
+    backend: Memory, data: Dataset, whole: Model, plan: Plan, count: int, progress: Progress | None
 ) -> tuple[float, list[float]]:
-    folds = stratified_folds(data.classes, count, plan.chosen.get("random_state", 0))
+    classes = backend.block.labels
+    folds = stratified_folds(classes, count, whole.learner.options.random_state)
     right = np.empty(len(folds), bool)
     for fold in range(count):
-        stage, held_out = f"Fold {fold + 1} of {count}", folds == fold
+        stage, tested = f"Fold {fold + 1} of {count}", folds == fold
+        part = backend.part(~tested)
         try:
-            model = _fit(data.take(~held_out), plan, progress and partial(progress, stage))[0]
-            right[held_out] = model.classify(data.table.take(held_out)) == data.classes[held_out]
+            rows = data.part(part.table, classes[~tested], whole.recipe)
+            model = fit(part, rows, plan, progress and partial(progress, stage))
+            right[tested] = model.classify(backend.table.take(tested)) == classes[tested]
         except DataError as error:
             raise DataError(f"{stage} of --cv: {error}") from None
     return float(right.mean()), (np.bincount(folds, right) / np.bincount(folds)).tolist()
-
-
-def stratified_folds(classes: NDArray[np.int32], count: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold: the rows of each class are shuffled, then dealt out in turn."""
-    shuffled = np.random.default_rng(seed).permutation(len(classes))
-    folds = np.empty_like(shuffled)
-    folds[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % count
-    return folds
 
 
 def _pop(settings: dict[str, Any], kind: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Choosing where the rows are kept, when that is not simply this process's memory."""
+"""Opening a stream or a cluster. Small files need neither, so each is imported when chosen."""
 
 import logging
 import tempfile
@@ -8,19 +8,20 @@ from typing import Any
 
 from novikoff.errors import UsageError
 from novikoff.files.sources import Reading, Source, paths_of
-from novikoff.pipeline.distributed import Cluster
-from novikoff.pipeline.store import Store
-from novikoff.pipeline.streaming import Stream
+from novikoff.pipeline.backends.base import Backend
 from novikoff.training import Options
 from novikoff.training.blocks import require_blockwise
-from novikoff.training.cluster import connected, require_mixable
 
 log = logging.getLogger(__name__)
+
+STREAM_BYTES = 2**29  # fixed, so that a file gives the same model on every machine
 
 
 def open_stream(
     source: Source, cleanup: ExitStack, options: Options, cv: int | None, by_size: bool
-) -> Store:
+) -> Backend:
+    from novikoff.pipeline.backends.stream import Stream
+
     remedy = "Give --no-stream to hold the data in memory, or drop the option."
     if by_size:
         remedy = (
@@ -41,13 +42,15 @@ def open_cluster(
     cleanup: ExitStack,
     options: Options,
     cv: int | None,
-) -> Store:
+) -> Backend:
+    from novikoff.pipeline.backends.dask import Cluster
+    from novikoff.training.cluster import connected, require_mixable
+
     paths = paths_of(data)
     if not (paths and all(Path(path).is_file() for path in paths)):
         raise UsageError("--cluster takes files that the workers can open, not a pipe or a table.")
     if cv:
         raise UsageError("--cv needs all rows at once, so it cannot run on a cluster. Use --test.")
     require_mixable(options)
-    return Cluster(
-        cleanup.enter_context(connected(cluster, options.n_jobs)), source, paths, reading
-    )
+    client = cleanup.enter_context(connected(cluster, options.n_jobs))
+    return Cluster(client, source, paths, reading)

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,31 +12,19 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-import novikoff
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError
 from novikoff.training import Snapshot
 
 FORMAT_VERSION = 1
 _KEY = "novikoff"  # just one, since safetensors writes several in a random order
-_KINDS = ("Model", "Perceptron", "BatchPerceptron", "DualPerceptron")
 
 
-def save(fitted: Any, path: str | os.PathLike[str]) -> None:
-    """Write a `Model` or a fitted estimator. An earlier file stays whole unless this succeeds."""
-    kind = type(fitted).__name__
-    if kind not in _KINDS:
-        raise ModelError(f"Only {', '.join(_KINDS)} can be saved, not {kind}.")
-    write_snapshot(kind, fitted.snapshot(), path)
-
-
-def load(path: str | os.PathLike[str]) -> Any:
-    """Read back what `save` wrote. No code in the file is ever run."""
-    kind, snapshot = read_snapshot(path)
+@contextmanager
+def restoring(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Blame the file for whatever goes wrong while its snapshot is made into a model."""
     try:
-        if kind not in _KINDS:
-            raise ModelError(f"It holds a {kind!r}, not a model.")
-        return getattr(novikoff, kind).restore(snapshot)
+        yield
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         reason = error if isinstance(error, ModelError) else repr(error)
         raise ModelError(f"{path} is not a valid model file. {reason} Train it again.") from error

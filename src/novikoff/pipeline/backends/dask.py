@@ -1,6 +1,6 @@
 """Files on a cluster: each is a shard, which a worker reads and keeps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -8,21 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.features.base import Matrix
 from novikoff.features.survey import Survey, surveyed
 from novikoff.files.blocks import Blocks, Job
 from novikoff.files.several import in_order, like, require_columns
 from novikoff.files.sources import Expected, Reading, Source, open_source
-from novikoff.pipeline.store import Encoder, Store, class_counts
+from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
+from novikoff.pipeline.reading import class_counts
 from novikoff.training import Learner
 from novikoff.training.blocks import Position
 from novikoff.training.cluster import Shards
+from novikoff.training.mixing import Block
 
 
-class Cluster(Store, Blocks):
+class Cluster(Backend):
     def __init__(self, client: Any, source: Source, paths: list[str], reading: Reading) -> None:
         self._client, self._source, self._reading = client, source, reading
         self._paths = [str(Path(path).absolute()) for path in paths]
-        self.row_bytes = source.block_row_bytes
         if len(paths) == 1:
             source.note("One file is one shard, so one worker does it all. Cut it into parts.")
 
@@ -33,40 +35,52 @@ class Cluster(Store, Blocks):
         )
         results = client.map(job, self._paths, pure=False)
         found = client.gather(client.map(itemgetter(1, 2), results, pure=False))
-        self.names = [name for name in source.names if name != label]
-        self._tables, self._surveys, self.sizes = [], [], []
+        self._tables, self._surveys = _Tables(client), []
+        self._tables.names = [name for name in source.names if name != label]
+        self._tables.row_bytes = source.block_row_bytes
         for result, (survey, notes) in zip(results, found, strict=True):
             total.add(survey)
             for note in notes:
                 source.note(note)
             if rows := survey.counts.total() - survey.counts[""]:
-                self._tables.append(client.submit(itemgetter(0), result, pure=False))
+                self._tables.futures.append(client.submit(itemgetter(0), result, pure=False))
                 self._surveys.append(survey)
-                self.sizes.append(rows)
-        return self, total
+                self._tables.sizes.append(rows)
+        return self._tables, total
+
+    def encode(self, encoder: Encoder) -> Matrix:
+        sample = encoder.few_rows(self._tables)
+        blocks = self._client.map(encoder.encode, self._tables.futures, pure=False)
+        counts = np.array([class_counts(survey, encoder.labels) for survey in self._surveys])
+        self._shards, self._tables.futures = Shards(self._client, blocks, counts), []
+        return sample
+
+    def rows_in_turn(self) -> int:
+        return max(self._tables.sizes)
+
+    def train(self, learner: Learner, position: Position | None, watch: Watch) -> None:
+        if self._shards.even_out(learner.options):
+            self._source.note("The classes sit in different files, so the rows were dealt anew.")
+        rounds = learner.options.max_iter or self._shards.default_rounds()
+        position = position or Position.ahead_of(learner, rounds)
+        for _ in self._shards.train(learner, position):
+            watch(learner.passes - position.last_pass + rounds, rounds, position)
+
+    def map(self, job: Callable[[Block], T]) -> list[T]:
+        return self._client.gather(self._client.map(job, self._shards._blocks, pure=False))
+
+
+class _Tables(Blocks):
+    """Tables that stay on the workers."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self.futures, self.sizes = client, list[Any](), []
 
     def run(self, jobs: Sequence[Job], columns: Sequence[str]) -> Iterator[Any]:
-        pairs = zip(jobs, self._tables, strict=True)
+        pairs = zip(jobs, self.futures, strict=True)
         futures = [self._client.submit(job, table, pure=False) for job, table in pairs]
         while futures:
             yield futures.pop(0).result()
-
-    def rows_in_turn(self) -> int:
-        return max(self.sizes)
-
-    def prepare(self, encoder: Encoder, learner: Learner) -> int:
-        blocks = self._client.map(encoder.encode, self._tables, pure=False)
-        counts = np.array([class_counts(survey, encoder.labels) for survey in self._surveys])
-        self._shards, self._tables = Shards(self._client, blocks, counts), []
-        if self._shards.even_out(learner.options):
-            self._source.note("The classes sit in different files, so the rows were dealt anew.")
-        return learner.options.max_iter or self._shards.default_rounds()
-
-    def train(self, learner: Learner, position: Position) -> Iterator[float]:
-        return (learner.passes for _ in self._shards.train(learner, position))
-
-    def count_right(self, learner: Learner) -> int:
-        return self._shards.count_right(learner)
 
 
 def _read(

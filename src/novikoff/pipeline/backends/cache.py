@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 from novikoff.errors import DataError
 from novikoff.files.blocks import Blocks, Job
-from novikoff.files.packing import Packed, PackedArray, packed
 from novikoff.files.table import Column, Table, is_text
+from novikoff.pipeline.backends.packing import Packed, PackedArray, packed
 
 CHUNK_BYTES = 2**18  # neighbouring rows that stay together when blocks are dealt
 BLOCK_CHUNKS = 64

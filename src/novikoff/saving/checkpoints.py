@@ -1,0 +1,48 @@
+"""A run in the middle: the model so far, its position, and a mark of its rows."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+
+import numpy as np
+
+from novikoff.features.base import Matrix
+from novikoff.saving.container import write_snapshot
+from novikoff.training import Snapshot
+from novikoff.training.blocks import Position
+
+SECONDS_BETWEEN = 60.0
+CHECKPOINT = "Checkpoint"  # as the kind of a file
+
+
+class Checkpoints:
+    """Saves a run now and then. When it does so has no bearing on the model."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path, self._saved = path, time.monotonic()
+
+    def consider(self, model: Callable[[], Snapshot], position: Position, mark: str) -> None:
+        if time.monotonic() - self._saved < SECONDS_BETWEEN:
+            return
+        snapshot = Snapshot({**asdict(position), "fingerprint": mark}, {})
+        snapshot.put("model", model())
+        write_snapshot(CHECKPOINT, snapshot, self._path)
+        self._saved = time.monotonic()
+
+
+def unpack_checkpoint(snapshot: Snapshot) -> tuple[Snapshot, Position, str]:
+    cap = snapshot.meta["update_cap"] and snapshot.count("update_cap")
+    position = Position(
+        snapshot.count("last_pass"), cap, snapshot.count("blocks"), snapshot.count("mistakes")
+    )
+    return snapshot.part("model"), position, snapshot.meta["fingerprint"]
+
+
+def fingerprint(backend: str, sizes: list[int], sample: Matrix, counts: np.ndarray) -> str:
+    """Tells whether a checkpoint's position still means the same rows."""
+    digest = hashlib.sha256(repr((backend, sizes, counts.tolist())).encode())
+    values = sample.ravel() if isinstance(sample, np.ndarray) else sample.data
+    digest.update(values[:: 1 + len(values) // 2**12].tobytes())
+    return digest.hexdigest()
