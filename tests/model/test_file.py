@@ -18,7 +18,9 @@ from sklearn.exceptions import NotFittedError
 
 import novikoff
 from novikoff import BatchPerceptron, DualPerceptron, ModelError, Perceptron, load, save
+from novikoff.saving import container
 from novikoff.saving.container import read_snapshot, write_snapshot
+from novikoff.training import Snapshot
 from tests.samples import TEXTBOOK, XOR, noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -96,9 +98,28 @@ def test_a_cut_or_altered_file_is_refused(path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):
-    safetensors.numpy.save_file({}, path, {"novikoff": json.dumps({"format_version": 2})})
-    with pytest.raises(ModelError, match=r"format version 2.*Upgrade"):
+    safetensors.numpy.save_file({}, path, {"novikoff": json.dumps({"format_version": 3})})
+    with pytest.raises(ModelError, match=r"format version 3.*Upgrade"):
         load(path)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_zeros_take_a_bit_each_and_every_value_comes_back(path, dtype):
+    weights = np.zeros((7, 10_001), dtype)
+    weights[:, ::100], weights[3, 5] = 1.5, -0.0
+    write_snapshot("Model", Snapshot({}, {"w": weights.T}), path)
+    assert path.stat().st_size < weights.nbytes / 20
+    read = read_snapshot(path)[1].arrays["w"]
+    assert (read.shape, read.tobytes()) == (weights.T.shape, weights.T.tobytes())
+
+
+@pytest.mark.parametrize("shape", [[10**6, 10**6], [-8, -1], [], [8.0], "8", [3]])
+def test_a_forged_shape_is_refused(path, monkeypatch, shape):
+    stored = {"w": np.ones(2), "w/used": np.uint8([129])}
+    monkeypatch.setattr(container, "without_zeros", lambda _: (stored, {"w": shape}))
+    write_snapshot("Model", Snapshot({}, {}), path)
+    with pytest.raises(ModelError, match="not a valid model file"):
+        read_snapshot(path)
 
 
 def test_a_pickle_is_not_run(path):
@@ -180,7 +201,7 @@ def test_a_forged_file_with_a_true_checksum_does_no_harm(released, path, example
             isinstance(array, np.ndarray) for array in forged[1].values()
         ):
             continue
-        write_snapshot(kind, novikoff.training.Snapshot(*forged), path)
+        write_snapshot(kind, Snapshot(*forged), path)
         try:
             model = load(path)
         except ModelError:

@@ -34,7 +34,7 @@ class Report:
     notes: list[str]
 
 
-class Weights(NamedTuple):
+class FeatureWeights(NamedTuple):
     """Hyperplanes in the data's own units: one for two classes, else one for each class."""
 
     features: list[str]
@@ -85,7 +85,7 @@ class Model:
                 scorecard.add(block, label, self.classify(block, data.note))
             return scorecard.result(data.name, data.note)
 
-    def weights(self) -> Weights:
+    def weights(self) -> FeatureWeights:
         """The weights by feature, in the data's own units."""
         if not self.learner.is_linear:
             raise ModelError("A kernel model or a voted one has no single set of weights.")
@@ -93,7 +93,7 @@ class Model:
             coef, intercept = self.recipe.unscale(*self.learner.hyperplanes())
         if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
             raise ModelError("The weights overflow in the data's units. Give it in other units.")
-        return Weights(self.recipe.feature_names(), coef, intercept)
+        return FeatureWeights(self.recipe.feature_names(), coef, intercept)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_snapshot("Model", self.snapshot(), path)

@@ -14,9 +14,10 @@ import safetensors.numpy
 
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError
+from novikoff.saving.migrations import FORMAT_VERSION, migrate
+from novikoff.saving.sparse import with_zeros, without_zeros
 from novikoff.training import Snapshot
 
-FORMAT_VERSION = 1
 _KEY = "novikoff"  # just one, since safetensors writes several in a random order
 
 
@@ -33,7 +34,9 @@ def restoring(path: str | os.PathLike[str]) -> Iterator[None]:
 def write_snapshot(kind: str, snapshot: Snapshot, path: str | os.PathLike[str]) -> None:
     # safetensors writes wrong values for arrays in any other order.
     arrays = {name: np.ascontiguousarray(array) for name, array in snapshot.arrays.items()}
+    arrays, shapes = without_zeros(arrays)
     header = {"format_version": FORMAT_VERSION, "kind": kind, "content": snapshot.meta}
+    header["sparse"] = shapes
     header["checksum"] = _checksum(header, arrays)
     try:
         encoded = safetensors.numpy.save(arrays, {_KEY: json.dumps(header)})
@@ -49,21 +52,24 @@ def read_snapshot(path: str | os.PathLike[str]) -> tuple[str, Snapshot]:
         with safetensors.safe_open(path, "numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             version = header["format_version"]
-            if version == FORMAT_VERSION:
+            if known := type(version) is int and 1 <= version <= FORMAT_VERSION:
                 checksum, kind, content = header.pop("checksum"), header["kind"], header["content"]
                 arrays = {name: file.get_tensor(name) for name in sorted(file.keys())}
     except Exception as error:  # whatever a stranger's bytes make the parsers raise
         raise ModelError(
             f"{path} is not a novikoff model file, or it is cut short. Copy or train it again."
         ) from error
-    if version != FORMAT_VERSION:
+    if not known:
         raise ModelError(
-            f"{path} has format version {version!r}, and this novikoff reads only version "
+            f"{path} has format version {version!r}, and this novikoff reads up to version "
             f"{FORMAT_VERSION}. Upgrade novikoff."
         )
     if checksum != _checksum(header, arrays):
         raise ModelError(f"{path} is damaged: its checksum is wrong. Copy or train it again.")
-    return kind, Snapshot(content, arrays)
+    with restoring(path):
+        snapshot = Snapshot(content, with_zeros(arrays, header.get("sparse", {})))
+        migrate(kind, snapshot, version)
+    return kind, snapshot
 
 
 def _checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:

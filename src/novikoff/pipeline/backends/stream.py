@@ -34,9 +34,7 @@ class Stream(Backend):
         self._parsed_files.close()
         if source.sparse:
             rows = RowCache(self._parsed_files)
-            parts = source.map_blocks(
-                lambda part: (PackedRows.of(part.X, part.labels), survey_of(part))
-            )
+            parts = source.map_blocks(_packed_and_surveyed)
             _keep(parts, lambda part: part, rows.append, survey)
             self._blocks = _SparseCache(rows, source.name, survey.extent.index_base)
         else:
@@ -107,6 +105,10 @@ class Stream(Backend):
             narrow = len(chunks) < self._cache.chunks
             return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
         return self._encoder.block(*self._cache.take(chunks))
+
+
+def _packed_and_surveyed(table: SparseTable) -> tuple[PackedRows, Survey]:
+    return PackedRows.of(table.X, table.labels), survey_of(table)
 
 
 def _keep(
