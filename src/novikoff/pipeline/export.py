@@ -2,11 +2,11 @@
 
 import json
 import os
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from novikoff import __version__
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError, UsageError
 from novikoff.features.base import Floats, listed
@@ -72,7 +72,7 @@ def export(model: "Model", path: str | os.PathLike[str]) -> None:
         helper.make_graph(graph.nodes, "perceptron", graph.inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
         producer_name="novikoff",
-        producer_version=__version__,
+        producer_version=version("novikoff"),
     )
     described = {**graph.columns, "classes": model.labels.names}
     helper.set_model_props(exported, {key: json.dumps(value) for key, value in described.items()})
