@@ -8,7 +8,13 @@ from novikoff.errors import NovikoffError
 FULL_WORK = 2e11  # at effort 1
 EXACT_WORK = 2e10  # the part of it that may go to deciding in rational arithmetic
 POLISH_WORK = 2e9  # the part that may go to improving one proved hyperplane that way
+# These two grow with the effort, and not with its square.
+MARGIN_WORK = 4e9  # the part that may go to the best margin and the widest gap, after the verdict
+BOUNDS_WORK = 2e9  # what may go to bounding the fewest errors
 FREE_PASSES = 4
+# The least that a method for large data is charged. It keeps them out of the quick look that `fit`
+# takes, which must cost little beside training.
+SETUP_WORK = 2.5e7
 CALL_WORK = 40_000  # what the interpreter adds to any step, however small
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from novikoff.theory.exact import as_integers, exact_products
-from novikoff.theory.rows import Plane, Rows, dense, used_columns
+from novikoff.theory.rows import Plane, Rows, dense, squared, used_columns
 
 ROUNDING = 2.0**-53  # storing a number as float64 changes it by at most this part of itself
 # Hulls meet if changing each value by this part of itself makes them. It is a few roundings and
@@ -50,7 +50,8 @@ def clearance(rows: Rows, plane: Plane, precision: float = 0.0) -> Clearance | N
     if not (np.isfinite(plane.coef).all() and math.isfinite(plane.intercept)):
         return None
     scores = rows.scores(plane)
-    if not _exact_lowest_score(rows.subset(scores.argmin(0, keepdims=True)), plane):
+    worst = scores.argmin(0, keepdims=True)
+    if not (scores[worst] > 0 or _exact_lowest_score(rows.subset(worst), plane)):
         return None
     magnitudes = np.abs(plane.coef)
     sizes = np.concatenate([abs(block) @ magnitudes for _, block in rows.blocks()])
@@ -71,9 +72,10 @@ def clearance(rows: Rows, plane: Plane, precision: float = 0.0) -> Clearance | N
 
 def _exact_lowest_score(rows: Rows, plane: Plane) -> Fraction:
     """0 if rounding a row's values could bring it to the hyperplane."""
+    rows, columns = rows.without_empty_columns()
     lowest = []
     for part, block in rows.blocks():
-        sums, sizes, unit = exact_products(block, plane.coef)
+        sums, sizes, unit = exact_products(block, plane.coef[columns])
         scores = (sums * unit + Fraction(plane.intercept)) * rows.signs[part].astype(int)
         if (scores <= sizes * (unit * Fraction(ROUNDING))).any():
             return Fraction(0)
@@ -96,7 +98,7 @@ def row_lengths(rows: Rows, unit: float = 1.0) -> np.ndarray:
     """The norm of each row, with its 1 if there is an intercept, in multiples of `unit`."""
     blocks = (block if unit == 1 else block / unit for _, block in rows.blocks())
     squares = [
-        (block * block).sum(axis=1) if sparse.issparse(block) else np.vecdot(block, block)
+        squared(block).sum(axis=1) if sparse.issparse(block) else np.vecdot(block, block)
         for block in blocks
     ]
     return np.hypot(np.sqrt(np.concatenate(squares)), rows.fit_intercept / unit)

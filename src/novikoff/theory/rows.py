@@ -112,12 +112,18 @@ def dense(X: Matrix) -> np.ndarray:
     return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=np.float64)
 
 
+def squared(X: Matrix) -> Matrix:
+    if not sparse.issparse(X):
+        return np.square(X)
+    return sparse.csr_array((np.square(X.data), X.indices, X.indptr), X.shape)
+
+
 def used_columns(X: Matrix) -> np.ndarray:
     """A mask of the columns that hold anything but zeros."""
     if not sparse.issparse(X):
         return X.any(axis=0)
     used = np.zeros(X.shape[1], dtype=bool)
-    used[X.indices[X.data != 0]] = True
+    used[X.indices if X.data.all() else X.indices[X.data != 0]] = True
     return used
 
 
@@ -136,6 +142,11 @@ class Rows:
         filled = np.count_nonzero(self.X.data if sparse.issparse(self.X) else self.X)
         return min(count * width, 2 * int(filled)) + 8 * (count + width)
 
+    @property
+    def is_wide(self) -> bool:
+        """Many columns, mostly of zeros, as text gives."""
+        return sparse.issparse(self.X) and self.X.shape[1] > NARROW_COLUMNS
+
     def blocks(self) -> Iterator[tuple[slice, Matrix]]:
         """The rows in float64, a few at a time."""
         count = self.X.shape[0]
@@ -143,7 +154,8 @@ class Rows:
         step = max(1, values * count // max(1, self.X.size))
         for start in range(0, count, step):
             part = slice(start, start + step)
-            yield part, self.X[part].astype(np.float64, copy=False)
+            block = self.X[part] if step < count else self.X
+            yield part, block.astype(np.float64, copy=False)
 
     def scores(self, plane: Plane) -> np.ndarray:
         """y (w.x + b) for each row."""
@@ -160,7 +172,8 @@ class Rows:
         return np.sum([weights[part] @ block for part, block in self.blocks()], axis=0)
 
     def subset(self, chosen: np.ndarray) -> "Rows":
-        return Rows(self.X[chosen].astype(np.float64), self.signs[chosen], self.fit_intercept)
+        X = self.X[chosen].astype(np.float64, copy=False)
+        return Rows(X, self.signs[chosen], self.fit_intercept)
 
     def without_empty_columns(self) -> tuple["Rows", np.ndarray]:
         """Wide rows, stored by how full they are, and the columns that remain."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,21 +36,30 @@ def is_large(rows: Rows, limit: float = QUICK_BASIS_WORK) -> bool:
 
 
 def search(rows: Rows, frame: Frame, budget: Budget, start: Lead = NO_LEAD) -> Lead:
-    if is_large(rows):
-        start = _last(_descend(rows, frame, budget, start))
-        if start.best or start.plane is None or is_large(rows, MAX_BASIS_WORK):
-            return start
-    leads = _refill(rows, frame, budget, start, FloatBasis, max(512, 4 * rows.X.shape[1]))
-    return _last(chain([start], leads) if is_large(rows) else leads)
+    """The best hyperplane in this frame, or a conflict."""
+    return last_lead(_refill(rows, frame, budget, start, FloatBasis, max(512, 4 * rows.X.shape[1])))
+
+
+def search_for_verdict(rows: Rows, frame: Frame, budget: Budget) -> Lead:
+    """On large data, any hyperplane that separates will do."""
+    if not is_large(rows):
+        return search(rows, frame, budget)
+    lead = _descend(rows, frame, budget)
+    if lead.plane is None or rows.scores(lead.plane).min() > 0 or is_large(rows, MAX_BASIS_WORK):
+        return lead
+    with suppress(Undecided):
+        lead = search(rows, frame, budget, lead)
+    return lead
 
 
 def search_exactly(rows: Rows, frame: Frame, budget: Budget, start: Lead = NO_LEAD) -> Lead:
     from novikoff.theory.rational import RationalBasis
 
-    return _last(_refill(rows, frame, budget, start, RationalBasis, max(32, 2 * rows.X.shape[1])))
+    batch = max(32, 2 * rows.X.shape[1])
+    return last_lead(_refill(rows, frame, budget, start, RationalBasis, batch))
 
 
-def _last(leads: Iterator[Lead]) -> Lead:
+def last_lead(leads: Iterator[Lead]) -> Lead:
     """The final lead, or the latest one that seemed to separate if the work runs out first."""
     latest = next(leads)
     with suppress(Undecided):
@@ -117,11 +125,11 @@ def _lowest(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
     return np.concatenate([among[coarse < limit], among[coarse == limit]])[:count]
 
 
-def _descend(rows: Rows, frame: Frame, budget: Budget, start: Lead) -> Iterator[Lead]:
+def _descend(rows: Rows, frame: Frame, budget: Budget) -> Lead:
     """For many rows with many columns: minimise |v|^2 / 2 - sum of weights, v being their mix.
 
-    That needs only products with X. If there is no minimum, the weights that grow fastest point to
-    a conflict.
+    That needs only products with X, and goes on until v separates. If there is no minimum, the
+    weights that grow fastest point to a conflict.
     """
     count = len(rows.signs)
     step_work = 2 * rows.pass_work + 200 * count
@@ -135,9 +143,6 @@ def _descend(rows: Rows, frame: Frame, budget: Budget, start: Lead) -> Iterator[
         return normal @ normal / 2 - weights.sum(), gradient
 
     weights = np.zeros(count)
-    if len(start.rows):
-        weights[start.rows] = start.weights
-        weights *= weights.sum() / np.square(frame.mix(rows, weights)).sum()
     # On badly scaled columns descent crawls. Where the exact method can take over, it soon does.
     for steps in MAX_DESCENT_STEPS[: None if is_large(rows, MAX_BASIS_WORK) else 2]:
         options = {"maxiter": steps, "ftol": 0, "gtol": 1e-5}
@@ -145,18 +150,14 @@ def _descend(rows: Rows, frame: Frame, budget: Budget, start: Lead) -> Iterator[
         weights, lowest = result.x, result.jac.min() + 1
         support = np.flatnonzero(weights > 0)
         normal = frame.mix(rows, weights)
-        best = bool(lowest * weights.sum() > 0.999 * (normal @ normal))
-        lead = Lead(support, weights[support] / weights.sum(), frame.plane(normal), best)
-        if best or not len(support) or not np.isfinite(normal).all():
+        lead = Lead(support, weights[support] / weights.sum(), frame.plane(normal))
+        if lowest > 0 or not len(support) or not np.isfinite(normal).all():
             break
-        if lowest > 0:
-            yield lead
-        elif start.plane is None:
-            suspects = _lowest(-weights / weights.max(), support, steps)
-            lead = _solve(rows, frame, budget, suspects, 0, FloatBasis)._replace(best=False)
-            if lead.plane is None:
-                break
-    yield lead
+        suspects = _lowest(-weights / weights.max(), support, steps)
+        lead = _solve(rows, frame, budget, suspects, 0, FloatBasis)._replace(best=False)
+        if lead.plane is None:
+            break
+    return lead
 
 
 def twins(rows: Rows) -> Lead:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -10,17 +11,23 @@ from numpy.typing import ArrayLike
 
 from novikoff.errors import DataError, UsageError
 from novikoff.theory import checks
-from novikoff.theory.budget import EXACT_WORK, FREE_PASSES, FULL_WORK, Budget, Undecided
+from novikoff.theory.budget import EXACT_WORK, FREE_PASSES, FULL_WORK, MARGIN_WORK, Budget, Undecided
 from novikoff.theory.certificate import Certificate, common_point
 from novikoff.theory.frames import Frame
 from novikoff.theory.margins import best_and_widest
+from novikoff.theory.peeling import peel
 from novikoff.theory.proofs import Conflict, Separation, conflict_from, separation_from
-from novikoff.theory.rows import Rows, as_labels, as_signs, finite_matrix
-from novikoff.theory.search import Lead, is_large, search, search_exactly, twins
+from novikoff.theory.rows import Plane, Rows, as_labels, as_signs, finite_matrix
+from novikoff.theory.search import NO_LEAD, Lead, is_large, search_exactly, search_for_verdict, twins
 
 
 def certify(
-    X: Any, y: ArrayLike, fit_intercept: bool = True, *, effort: float = 1.0
+    X: Any,
+    y: ArrayLike,
+    fit_intercept: bool = True,
+    *,
+    effort: float = 1.0,
+    best_margin: bool = True,
 ) -> Certificate:
     """Prove that a hyperplane separates the two classes, or that none does.
 
@@ -34,6 +41,8 @@ def certify(
     effort : float
         The work allowed, beyond a few passes over X, grows with its square: 0.01 is roughly
         20 ms, 0.1 is 2 s, and 1 is a few minutes. Work is counted, never timed.
+    best_margin : bool
+        Whether a hyperplane that separates is followed by a search for the best one.
 
     Returns
     -------
@@ -52,16 +61,24 @@ def certify(
     >>> certify([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]).point
     array([0.5, 0.5])
     """
+    check_effort(effort)
+    return certify_rows(two_classes(X, y, fit_intercept), effort, best_margin)
+
+
+def check_effort(effort: Any) -> None:
     if not isinstance(effort, Real) or not 0 < float(effort) < math.inf:
         raise UsageError(f"effort must be a positive number, not {effort!r}.")
+
+
+def two_classes(X: Any, y: ArrayLike, fit_intercept: bool) -> Rows:
     X = finite_matrix(X)
     signs = as_signs(as_labels(y, X.shape[0]))
     if abs(signs.sum()) == len(signs):
         raise DataError("y has only one class. There must be two to separate.")
-    return certify_rows(Rows(X, signs, bool(fit_intercept)), effort)
+    return Rows(X, signs, bool(fit_intercept))
 
 
-def certify_rows(given: Rows, effort: float = 1.0) -> Certificate:
+def certify_rows(given: Rows, effort: float = 1.0, best_margin: bool = True) -> Certificate:
     rows, columns = given.without_empty_columns()
     budget = full_budget(rows, effort)
     verdict = decide(rows, budget)
@@ -74,7 +91,10 @@ def certify_rows(given: Rows, effort: float = 1.0) -> Certificate:
         whole[columns] = coef + 0.0  # no negative zeros
         return whole
 
-    best, widest, optimal = best_and_widest(rows, verdict, budget)
+    best, widest, optimal = verdict.clearance, verdict.clearance, False
+    if best_margin:
+        allowed = budget.part(MARGIN_WORK * effort + FREE_PASSES * rows.pass_work)
+        best, widest, optimal = best_and_widest(rows, verdict, allowed)
     margin, radius = best.margin(), checks.radius_ceiling(rows, safety=3)
     return Certificate(
         separable=True,
@@ -119,10 +139,30 @@ def decide(rows: Rows, budget: Budget) -> Separation | Conflict:
 
 
 def _leads(rows: Rows, budget: Budget) -> Iterator[Lead]:
+    if rows.is_wide:
+        yield from _leads_in_core(rows, budget)
     if is_large(rows):
         yield twins(rows)
-    yield search(rows, Frame.plain(rows), budget)
+    yield from _searches(rows, budget)
+
+
+def _leads_in_core(rows: Rows, budget: Budget) -> Iterator[Lead]:
+    try:
+        peeling = peel(rows, budget)
+    except Undecided:  # a smaller step may still be within the budget
+        return
+    core = peeling.core
+    if not len(peeling.kept):
+        yield NO_LEAD._replace(plane=peeling.extend(Plane(np.zeros(core.X.shape[1]), 0.0)))
+    elif peeling.layers:
+        for lead in chain([twins(core)], _searches(core, budget)):
+            plane = lead.plane and peeling.extend(lead.plane)
+            yield Lead(peeling.kept[lead.rows], lead.weights, plane)
+
+
+def _searches(rows: Rows, budget: Budget) -> Iterator[Lead]:
+    yield search_for_verdict(rows, Frame.plain(rows), budget)
     budget.spend(4 * rows.pass_work)
-    lead = search(rows, Frame.standard(rows), budget)
+    lead = search_for_verdict(rows, Frame.standard(rows), budget)
     yield lead._replace(best=False)  # the best in another space than the theorem's
     yield search_exactly(rows, Frame.plain(rows), budget.part(EXACT_WORK), lead)
