@@ -53,11 +53,7 @@ def clearance(rows: Rows, plane: Plane, precision: float = 0.0) -> Clearance | N
     worst = scores.argmin(0, keepdims=True)
     if not (scores[worst] > 0 or _exact_lowest_score(rows.subset(worst), plane)):
         return None
-    magnitudes = np.abs(plane.coef)
-    sizes = np.concatenate([abs(block) @ magnitudes for _, block in rows.blocks()])
-    # The classical bound on a sum of products in any order, with room for underflow.
-    terms = np.count_nonzero(plane.coef) + 4
-    errors = 1.01 * terms * ROUNDING * (sizes + abs(plane.intercept)) + terms * math.ulp(0.0)
+    errors = score_errors(rows, plane)
     lows, highs = scores - errors, scores + errors
     floors = []
     for side in filter(np.any, sides(rows)):
@@ -68,6 +64,14 @@ def clearance(rows: Rows, plane: Plane, precision: float = 0.0) -> Clearance | N
             found.append(_exact_lowest_score(rows.subset(doubtful), plane))
         floors.append(min(found))
     return Clearance(plane, floors) if min(floors) > 0 else None
+
+
+def score_errors(rows: Rows, plane: Plane) -> np.ndarray:
+    """The classical bound on a sum of products in any order, with room for underflow."""
+    magnitudes = np.abs(plane.coef)
+    sizes = np.concatenate([abs(block) @ magnitudes for _, block in rows.blocks()])
+    terms = np.count_nonzero(plane.coef) + 4
+    return 1.01 * terms * ROUNDING * (sizes + abs(plane.intercept)) + terms * math.ulp(0.0)
 
 
 def _exact_lowest_score(rows: Rows, plane: Plane) -> Fraction:

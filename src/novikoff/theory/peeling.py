@@ -44,11 +44,11 @@ class Peeling(NamedTuple):
 
 
 def peel(rows: Rows, budget: Budget) -> Peeling:
-    """For sparse rows."""
+    """Only wide rows are worth the attempt. Others are all left in the core."""
     budget.spend(SETUP_WORK + 8 * rows.pass_work)
     layers: list[Layer] = []
     kept = np.arange(len(rows.signs))
-    while len(kept) and len(layers) < MAX_LAYERS:
+    while rows.is_wide and len(kept) and len(layers) < MAX_LAYERS:
         direction = _one_sided(rows)
         gains = rows.scores(Plane(direction, 0.0))
         if not (gains > 0).any():
