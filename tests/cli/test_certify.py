@@ -99,3 +99,21 @@ def test_libsvm(cli, tmp_path):
 def test_sonar(cli, real_data):
     result = json.loads(cli("certify", real_data / "tables/sonar.all-data", "--json").out)
     assert result["margin"] == pytest.approx(0.00107931, rel=5e-6)
+
+
+def test_bounds_on_the_fewest_errors(cli, table):
+    path = table("x,y\n0,a\n9,\n1,b\n2,a\n3,a\n4,a\n5,b\n6,b\n7,a\n8,b\n9,b\n")
+    out = cli("certify", path).out
+    assert "exactly 2." in out and "without these 2 rows" in out
+    errors = json.loads(cli("certify", path, "--json").out)["errors"]
+    assert (errors["lower"], errors["upper"], sorted(errors["remove"])) == (2, 2, [3, 9])
+    assert sorted(3 in rows for rows in errors["conflicts"]) == [False, True]
+    assert "fewest errors" not in cli("certify", path, "--no-bounds").out
+    assert cli("certify", table(THREE_CLASSES)).out.splitlines()[2].split()[-1] == "2"
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_more_features_than_rows_are_pointed_out(cli, table, classes):
+    rows = np.column_stack([np.random.default_rng(0).random((12, 30)), np.arange(12) % classes])
+    path = table("\n".join(",".join(f"{value:g}" for value in row) for row in rows))
+    assert cli("certify", path).out.count("almost any labelling of these 12 rows") == 1

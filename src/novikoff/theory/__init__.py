@@ -4,6 +4,7 @@ from novikoff.theory.bounds import cover_count, sample_size, vc_bound
 from novikoff.theory.budget import Undecided
 from novikoff.theory.certificate import Certificate
 from novikoff.theory.definitions import distance, gram, loss
+from novikoff.theory.fewest_errors import ErrorBounds
 from novikoff.theory.separability import certify
 from novikoff.theory.shattering import (
     count_dichotomies,
@@ -12,10 +13,13 @@ from novikoff.theory.shattering import (
     separating_weights,
     shatters,
 )
+from novikoff.theory.worth import Verdict
 
 __all__ = [
     "Certificate",
+    "ErrorBounds",
     "Undecided",
+    "Verdict",
     "certify",
     "count_dichotomies",
     "cover_count",

@@ -79,10 +79,14 @@ class ErrorBounds:
             for conflict, weights in zip(self.conflicts, self.weights, strict=True)
         )
 
+    def span(self) -> str:
+        return (
+            f"{self.lower:,} to {self.upper:,}" if self.lower != self.upper else f"{self.lower:,}"
+        )
+
     def __str__(self) -> str:
-        if self.lower == self.upper:
-            return f"The fewest errors that any hyperplane makes: exactly {self.lower:,}."
-        return f"The fewest errors that any hyperplane makes: {self.lower:,} to {self.upper:,}."
+        exactly = "exactly " * (self.lower == self.upper)
+        return f"The fewest errors that any hyperplane makes: {exactly}{self.span()}."
 
 
 @np.errstate(all="ignore")

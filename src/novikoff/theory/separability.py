@@ -11,14 +11,28 @@ from numpy.typing import ArrayLike
 
 from novikoff.errors import DataError, UsageError
 from novikoff.theory import checks
-from novikoff.theory.budget import EXACT_WORK, FREE_PASSES, FULL_WORK, MARGIN_WORK, Budget, Undecided
+from novikoff.theory.budget import (
+    EXACT_WORK,
+    FREE_PASSES,
+    FULL_WORK,
+    MARGIN_WORK,
+    Budget,
+    Undecided,
+)
 from novikoff.theory.certificate import Certificate, common_point
 from novikoff.theory.frames import Frame
 from novikoff.theory.margins import best_and_widest
 from novikoff.theory.peeling import peel
 from novikoff.theory.proofs import Conflict, Separation, conflict_from, separation_from
 from novikoff.theory.rows import Plane, Rows, as_labels, as_signs, finite_matrix
-from novikoff.theory.search import NO_LEAD, Lead, is_large, search_exactly, search_for_verdict, twins
+from novikoff.theory.search import (
+    NO_LEAD,
+    Lead,
+    is_large,
+    search_exactly,
+    search_for_verdict,
+    twins,
+)
 
 
 def certify(

@@ -15,7 +15,9 @@ from novikoff.cli.parsing import option, takes
         "Without one, the hyperplane passes through the origin.",
         default=True,
     ),
-    option("--effort", "The work allowed grows with its square.", "E", default=1.0),
+    option("--effort", "More allows a longer search, and gives closer figures.", "E", default=1.0),
+    option("--best-margin/--no-best-margin", "If separable, seek the best margin.", default=True),
+    option("--bounds/--no-bounds", "If not, bound the fewest errors.", default=True),
     AS_JSON,
     columns=COLUMNS,
     reading=READING,
@@ -26,6 +28,8 @@ def command(
     positive: str | None,
     intercept: bool,
     effort: float,
+    best_margin: bool,
+    bounds: bool,
     as_json: bool,
     columns: Any,
     reading: Any,
@@ -34,40 +38,38 @@ def command(
 
     Example: novikoff certify flowers.csv --target species --positive setosa
     """
+    from novikoff.pipeline.audit.certifying import Question
+    from novikoff.pipeline.audit.sources import positive_class
     from novikoff.show import verdict
-    from novikoff.theory import Undecided, certify
+    from novikoff.theory import Undecided
 
+    question = Question(intercept, effort, best_margin, bounds)
     examples = tracing.read(data, target, reading, columns)
-    X, y, classes = examples.X, examples.y, examples.classes
+    y, classes = examples.y, examples.classes
     origin = verdict.Origin(
         examples.features, examples.rows, examples.place, lambda i: classes[y[i]], examples.cells
     )
 
     if positive is not None or len(classes) == 2:
-        chosen, (other, name) = tracing.two_sides(examples, positive)
+        chosen = positive_class(examples, positive)
         with progress_bar("Certifying"):
-            certificate = certify(X, y == chosen, intercept, effort=effort)
+            found = question.ask(examples.X, y == chosen)
         if as_json:
-            say_json(verdict.as_json(certificate, name, origin))
+            say_json(verdict.as_json(found, classes[chosen], origin))
         else:
-            rest = repr(other) if len(classes) == 2 else other
-            sides = f"{name!r} (+1) against {rest} (-1)"
-            say_blocks(verdict.verdict(certificate, sides, origin), left=5)
+            rest = repr(classes[1 - chosen]) if len(classes) == 2 else "the rest"
+            sides = f"{classes[chosen]!r} (+1) against {rest} (-1)"
+            say_blocks(verdict.verdict(found, sides, origin), left=5)
         return
 
-    certificates: dict[str, Any] = dict.fromkeys(classes)
-    failure = None
     with progress_bar("Certifying") as progress:
-        for number, name in enumerate(classes):
-            if progress:
-                progress("Certifying", number, len(classes))
-            try:
-                certificates[name] = certify(X, y == number, intercept, effort=effort)
-            except Undecided as error:
-                failure = Undecided(f"Class {name!r}: {error}")
+        verdicts = question.ask_of_each(examples, progress)
     if as_json:
-        say_json(verdict.summary_as_json(certificates, origin))
+        say_json(verdict.summary_as_json(verdicts, origin))
     else:
-        say_blocks(verdict.summary(certificates), left=5)
-    if failure:
-        raise failure
+        say_blocks(verdict.summary(verdicts), left=6)
+    if undecided := [name for name, found in verdicts.items() if found is None]:
+        raise Undecided(
+            f"Could not prove whether the class {undecided[0]!r} is separable from the rest. "
+            "Try a higher effort, or fewer rows or columns."
+        )

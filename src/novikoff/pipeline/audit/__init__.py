@@ -1,0 +1,1 @@
+"""Questions about labelled data itself: is it separable, and can its labels be trusted?"""
