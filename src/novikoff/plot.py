@@ -4,8 +4,8 @@ They need the extra `plot`: in a clone, run `pip install ".[plot]"`.
 """
 
 from novikoff.show.page.build import page
+from novikoff.show.picture_files import save
 from novikoff.show.pictures.boundary import boundary
-from novikoff.show.pictures.files import save
 from novikoff.show.pictures.progress import bound, loss, mistakes
 from novikoff.show.pictures.proofs import certificate, labellings
 from novikoff.show.pictures.results import confusion, weights

@@ -1,7 +1,7 @@
 import pytest
 
 from novikoff.cli.commands import plot
-from novikoff.show.pictures.files import PICTURES
+from novikoff.show.picture_files import PICTURES
 
 # Matplotlib writes each text of an SVG file in a comment beside its outlines.
 WORDS = {

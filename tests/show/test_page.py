@@ -1,10 +1,8 @@
 # ruff: noqa: RUF001
-import os
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import novikoff
 from novikoff import plot
@@ -14,31 +12,31 @@ X, Y = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a run's page. It must log nothing, and ask for nothing but itself."""
-    page, path, events = browser.new_page(), tmp_path / "run.html", []
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", lambda error: events.append(str(error)))
-    page.on("request", lambda request: events.append(request.url))
+def opened(tab, tmp_path):
+    """Opens a run's page. It must ask for nothing but itself."""
+    path, requests = tmp_path / "run.html", []
+    tab.on("request", lambda request: requests.append(request.url))
 
-    def open_page(run):
+    def open_page(run, size=(1280, 720)):
         plot.save(run, path)
-        page.goto(path.as_uri())
-        return page
+        tab.set_viewport_size({"width": size[0], "height": size[1]})
+        tab.goto(path.as_uri())
+        return tab
 
     yield open_page
-    page.close()
-    assert events == [path.as_uri()]
+    assert set(requests) <= {path.as_uri(), "data:,"}
+
+
+@pytest.fixture(scope="module")
+def wine(examples):
+    cells = np.loadtxt(examples / "wine.csv", str, delimiter=",", skiprows=1)
+    return cells[:, :-1].astype(float), cells[:, -1] == "A"
+
+
+def centre(page, selector):
+    box = page.locator(selector).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def texts(page, selector):
@@ -46,7 +44,7 @@ def texts(page, selector):
 
 
 def on_positive_side(page):
-    return page.evaluate("""() => [...document.querySelectorAll("#rows > g")].map((row) => {
+    return page.evaluate("""() => rows.map((row) => {
         const {e, f} = row.transform.baseVal[0].matrix;
         return document.querySelector(".region.positive").isPointInFill(new DOMPoint(e, f));
     })""")
@@ -79,7 +77,7 @@ def test_stepping_shows_each_updates_values(opened):
     assert page.input_value("#slider") == "2"
     page.keyboard.press("End")
     page.keyboard.press("ArrowRight")
-    assert texts(page, "#headline") == ["After update 7 of 7: no mistakes"]
+    assert texts(page, "#headline") == ["After update 7 of 7: no mistakes. Converged."]
     assert on_positive_side(page) == [True, True, False]
     assert page.locator("#now").evaluate("dot => dot.style.top") == "100%"
 
@@ -103,8 +101,8 @@ def test_play_and_pause(opened):
     ("rows", "options", "worked"),
     [
         ((X, Y), {"form": "batch"}, "(6, 5) + (−1, −1) = (5, 4)"),
-        ((X, Y), {"form": "dual"}, "1 × 1 × 6 + 1 = 7"),
-        (XOR, {"form": "dual", "kernel": "poly", "degree": 2}, "1 × (−1) × 1 + (−1) = −2"),
+        ((X, Y), {"form": "dual"}, "1 × 1 × 6 [row 0] + 1 = 7"),
+        (XOR, {"form": "dual", "kernel": "poly", "degree": 2}, "1 × (−1) × 1 [row 0] + (−1) = −2"),
         (([[1], [3]], [-1, 1]), {}, "(−1) · (3) + (−1) = −4"),
         ((np.eye(3), Y), {}, "(1, 0, 0) · (0, 0, 1) + 1 = 1"),
     ],
@@ -125,9 +123,9 @@ def test_markup_stays_text_and_a_phone_is_wide_enough(opened):
     page.set_viewport_size({"width": 320, "height": 640})
     page.keyboard.press("End")
     assert texts(page, "#picture .name.across") == [name]
-    assert texts(page, ".class-name")[1] == label and label in texts(page, "header p")[0]
+    assert texts(page, ".class-name")[1] == f"{label} (+1)" and label in texts(page, "header p")[0]
     assert page.locator("img, b").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def noise(rows):
@@ -139,7 +137,7 @@ def test_a_long_run_is_sampled_and_says_so(opened, tmp_path):
     run = noise(5_000)
     page = opened(run)
     assert (tmp_path / "run.html").stat().st_size < 10_000_000
-    lines, rows = page.locator("#table tbody tr").count(), page.locator("#rows > g").count()
+    lines, rows = page.locator("#table tr[aria-current]").count(), page.locator("#rows > g").count()
     said = f"{lines} of the {run.n_updates:,} updates and {rows:,} of the 5,000 rows"
     assert said in texts(page, "#sample")[0]
     page.keyboard.press("End")
@@ -152,3 +150,89 @@ def test_frames_are_dropped_until_the_page_fits(monkeypatch):
     html = plot.page(run)
     assert len(html.encode()) <= 60_000 and f"of the {run.n_updates} updates" in html
     assert f"After update {run.n_updates} of" in html
+
+
+def test_xor_ends_with_its_crossing_hulls(opened):
+    page = opened(novikoff.trace(*XOR))
+    expect(page.locator("#common")).to_be_hidden()
+    expect(page.locator("#ending")).to_be_hidden()
+    page.keyboard.press("End")
+    corners = [centre(page, f"[data-row='{row}'] .ring") for row in range(4)]
+    for crossing in ("#common", ".hull.negative", ".hull.positive"):
+        assert centre(page, crossing) == pytest.approx(np.mean(corners, axis=0), abs=2)
+    (ending,) = texts(page, "#ending")
+    assert "hulls meet at (0.5, 0.5)" in ending and "The weights repeat" in ending
+
+
+@pytest.mark.parametrize("form", ["primal", "batch"])
+def test_a_projector_shows_the_ending_and_every_column(opened, wine, form):
+    run = novikoff.trace(*wine, form, max_iter=450)
+    page = opened(run)
+    page.keyboard.press("End")
+    for selector in ("#ending", "#picture", "[aria-current=true] td:last-child"):
+        assert in_view(page, selector)
+    assert "a longer run converges" in texts(page, "#ending")[0]
+    assert page.locator("#table").evaluate("box => box.scrollWidth <= box.clientWidth")
+    skipped = [int(text.split()[1]) for text in texts(page, ".skip")]
+    assert skipped and sum(skipped) + page.locator("tr[aria-current]").count() == run.n_updates
+
+
+def in_view(page, selector):
+    box, size = page.locator(selector).bounding_box(), page.viewport_size
+    room = size["width"] - box["x"] - box["width"], size["height"] - box["y"] - box["height"]
+    return min(box["x"], box["y"], *room) >= 0
+
+
+def test_a_slow_press_on_a_line_pauses_there(opened):
+    page = opened(noise(300))
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    page.click("#play")
+    page.clock.run_for(3000)
+    pressed = page.input_value("#slider")
+    page.mouse.move(*centre(page, "[aria-current=true]"))
+    page.mouse.down()
+    page.clock.run_for(500)
+    page.mouse.up()
+    page.clock.run_for(500)
+    assert (page.input_value("#slider"), texts(page, "#play")) == (pressed, ["Play"])
+
+
+def test_space_plays_after_a_click_on_step(opened):
+    page = opened(novikoff.trace(X, Y))
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    page.click("#next")
+    page.keyboard.press("Space")
+    assert (page.input_value("#slider"), texts(page, "#play")) == ("1", ["Pause"])
+
+
+def test_every_term_of_a_dual_score_names_its_row(opened):
+    page = opened(novikoff.trace(np.eye(6), [1, -1] * 3, "dual", max_updates=6))
+    page.keyboard.press("End")
+    terms = [f"1 × {('1', '(−1)')[row % 2]} × 0 [row {row}]" for row in range(5)]
+    assert texts(page, "#sums dd")[1] == " + ".join(terms) + " + 1 = 1"
+
+
+def test_like_names_stay_apart_and_the_columns_are_named(opened):
+    classes = ["考试不及格", "考试及格"]
+    page = opened(novikoff.trace([[1], [3]], classes))
+    assert texts(page, "#picture .ticks.up span") == classes
+    assert texts(page, ".class-name") == ["考试不及格 (−1)", "考试及格 (+1)"]
+    assert "--positive" in texts(page, "#setting")[0]
+    page = opened(novikoff.trace(np.eye(3), Y, feature_names=["语文", "数学", "英语"]))
+    assert "x = (语文, 数学, 英语)" in texts(page, "#setting")[0]
+    page.keyboard.press("End")
+    assert "数学" in texts(page, "#caption")[0]
+
+
+def test_a_phone_held_sideways_shows_the_picture_and_both_rows_at_one_point(opened):
+    page = opened(novikoff.trace([[1, 1], [1, 1], [2, 3]], [1, -1, 1]), (740, 340))
+    assert in_view(page, "#picture") and in_view(page, "#next")
+    assert page.locator("#picture svg").bounding_box()["height"] > 150
+    assert sorted(texts(page, "#rows text")) == ["0, 1", "2"]
+    x, y = centre(page, "#rows rect")
+    corner = 0.4 * page.locator("#rows rect").bounding_box()["width"]
+    under = "([x, y]) => document.elementFromPoint(x, y).getAttribute('class')"
+    seen = [page.evaluate(under, [x + shift, y + shift]) for shift in (0, corner)]
+    assert seen == ["positive", "negative"]

@@ -79,7 +79,8 @@ def test_the_bound_is_given_only_where_the_theorem_holds(options):
 def test_xor_ends_with_the_reason():
     text = trace(*XOR).to_text()
     assert "Not separable" in text
-    assert "rows 0, 1, 2, 3" in text
+    assert "meet at (0.5, 0.5). That point lies between rows 1, 2 (+1)" in text
+    assert "after update 4 they are what they were at the start" in text
     assert len(text.splitlines()) < 60
 
 

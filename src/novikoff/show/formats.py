@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
-from novikoff.show.table import GAP, Block, Equation, Grid, number
+from novikoff.show.table import GAP, Block, Equation, TextTable, number
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LATEX = {ord(mark): f"\\{mark}" for mark in "#$%&_{}"} | {
@@ -41,13 +41,13 @@ def written(
 def _lines(
     blocks: Iterable[Block],
     paragraph: Callable[[str], str],
-    grid: Callable[[Grid], Iterator[str]],
+    grid: Callable[[TextTable], Iterator[str]],
     equation: Callable[[Equation], str] | None = None,
 ) -> Iterator[str]:
     for position, block in enumerate(blocks):
         if position:
             yield ""
-        if isinstance(block, Grid):
+        if isinstance(block, TextTable):
             yield from grid(block)
         elif isinstance(block, str):
             yield paragraph(_one_line(block))
@@ -57,7 +57,7 @@ def _lines(
             yield paragraph(_one_line(f"{block.lead}: {written(block)}"))
 
 
-def _aligned(grid: Grid) -> list[list[str]]:
+def _aligned(grid: TextTable) -> list[list[str]]:
     lines = [grid.header, *grid.lines]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return [list(map(str.rjust, line, widths)) for line in lines]
@@ -68,7 +68,7 @@ def text(blocks: Iterable[Block]) -> Iterator[str]:
 
 
 def markdown(blocks: Iterable[Block]) -> Iterator[str]:
-    def table(grid: Grid) -> Iterator[str]:
+    def table(grid: TextTable) -> Iterator[str]:
         header, *lines = _aligned(grid)
         for line in (header, ["-" * max(1, len(cell) - 1) + ":" for cell in header], *lines):
             yield f"| {' | '.join(line)} |"
@@ -90,7 +90,7 @@ def latex(blocks: Iterable[Block]) -> Iterator[str]:
     def formula(cell: str) -> str:
         return "$" + powers(cell).replace(GAP, r"\ldots") + "$"
 
-    def table(grid: Grid) -> Iterator[str]:
+    def table(grid: TextTable) -> Iterator[str]:
         yield rf"\begin{{tabular}}{{{'r' * len(grid.header)}}}"
         yield " & ".join(_LATEX_HEADINGS.get(name, name) for name in grid.header) + r" \\ \hline"
         yield from (" & ".join(map(formula, line)) + r" \\" for line in grid.lines)
@@ -107,7 +107,7 @@ def html(blocks: Iterable[Block]) -> Iterator[str]:
     def line(tag: str, cells: list[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    def table(grid: Grid) -> Iterator[str]:
+    def table(grid: TextTable) -> Iterator[str]:
         yield f'<table style="text-align: right"><thead>{line("th", grid.header)}</thead><tbody>'
         yield from (line("td", cells) for cells in grid.lines)
         yield "</tbody></table>"

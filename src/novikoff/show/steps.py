@@ -53,6 +53,11 @@ class Steps(Sequence[Step]):
         self._y = 2.0 * replay.task.labels - 1
         self._latest: tuple[int, np.ndarray] | None = None
 
+    @property
+    def rows(self) -> np.ndarray:
+        """The row of each correction."""
+        return self._replay.rows
+
     def __len__(self) -> int:
         return len(self._replay.rows) if self._ends is None else len(self._ends) - 1
 

@@ -1,11 +1,12 @@
 """What a trace's table says, in no format yet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from novikoff.show.steps import Step
+from novikoff.theory.certificate import whole_bound
 
 if TYPE_CHECKING:
     from novikoff.show.trace import Trace
@@ -15,7 +16,7 @@ GAP = "..."
 _SHOWN_VALUES = 8  # of a vector, an equation or a line of the Gram matrix
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     header: list[str]
     lines: list[list[str]]
 
@@ -28,7 +29,7 @@ class Equation(NamedTuple):
     left_out: int
 
 
-Block = str | Grid | Equation
+Block = str | TextTable | Equation
 
 
 def number(value: float) -> str:
@@ -48,14 +49,13 @@ def listed(values: Any) -> str:
 
 def document(trace: "Trace", steps: int | None) -> Iterator[Block]:
     yield setting(trace)
-    if trace.form == "dual":
-        yield from _gram(trace)
+    yield from gram(trace)
     count = len(trace.steps)
     numbers: Iterable[int | None] = range(1, count + 1)
     if steps is not None and count > steps:
         numbers = [*range(1, (steps + 1) // 2 + 1), None, *range(count - steps // 2 + 1, count + 1)]
     names = header(trace)
-    yield Grid(
+    yield TextTable(
         names, [cells(trace, trace.steps.after(n)) if n else [GAP] * len(names) for n in numbers]
     )
     yield from ending(trace)
@@ -76,10 +76,13 @@ def setting(trace: "Trace") -> str:
     weights = f"({listed(vector)})" if np.any(vector) else "0"
     parts.append(f"from {header(trace)[3]} = {weights} and b = {number(start.intercept)}")
     negative, positive = map(str, trace.classes)
-    obvious = (negative, positive.lstrip("+")) in (("-1", "1"), ("-1.0", "1.0"))
-    return (
-        ", ".join(parts) + "." + f" Class {positive} is +1, and {negative} is -1." * (not obvious)
-    )
+    sides = f" Class {positive} is +1, and {negative} is -1."
+    return ", ".join(parts) + "." + sides * (not are_signs(trace.classes))
+
+
+def are_signs(classes: Sequence[object]) -> bool:
+    """Whether the classes are called -1 and +1, in that order."""
+    return [str(name).lstrip("+").removesuffix(".0") for name in classes] == ["-1", "1"]
 
 
 def _kernel_formula(trace: "Trace") -> str:
@@ -92,13 +95,16 @@ def _kernel_formula(trace: "Trace") -> str:
     }.get(str(kernel.name), "as given")
 
 
-def _gram(trace: "Trace") -> Iterator[Block]:
+def gram(trace: "Trace") -> Iterator[Block]:
+    """For the dual form, a title and the first kernel values."""
+    if trace.form != "dual":
+        return
     ids = np.arange(min(len(trace.y), _SHOWN_VALUES))
     names, rows = list(map(str, trace.row_numbers[ids])), trace.X[ids]
     yield "Gram matrix" + f", first {len(ids)} rows and columns" * (len(ids) < len(trace.y)) + ":"
     table = trace.kernel.table(rows, rows, ids)
     lines = [[name, *map(number, line)] for name, line in zip(names, table, strict=True)]
-    yield Grid(["row", *names], lines)
+    yield TextTable(["row", *names], lines)
 
 
 def header(trace: "Trace") -> list[str]:
@@ -124,22 +130,61 @@ def cells(trace: "Trace", step: Step) -> list[str]:
 
 
 def ending(trace: "Trace") -> Iterator[str]:
-    """Why the run stopped."""
-    from novikoff.theory.certificate import whole_bound
+    """How the run ended and, if mistakes are left, whether a longer one would do better."""
+    yield from outcome(trace)
+    certificate = trace.certificate if trace.last.mistakes else None
+    if certificate and certificate.separable:
+        yield f"The rows are separable, so a longer run converges.{_bound(trace)}"
+    elif certificate:
+        reason = conflict(certificate, trace.row_numbers, trace.y)
+        yield f"Not separable, so no run can converge: {reason}"
 
+
+def _bound(trace: "Trace") -> str:
+    return f" Novikoff's bound is {whole_bound(trace.bound)} updates." if trace.bound else ""
+
+
+def outcome(trace: "Trace") -> Iterator[str]:
     effort = f"{counted(trace.n_updates, 'update')} in {counted(trace.n_iter, 'pass')}"
-    bound = f" Novikoff's bound is {whole_bound(trace.bound)} updates." if trace.bound else ""
-    if trace.converged:
-        yield f"Converged after {effort}.{bound}"
+    if not trace.last.mistakes:
+        yield f"Converged after {effort}.{_bound(trace)}"
         return
     yield f"Stopped after {effort}, with {counted(trace.last.mistakes, 'mistake')} left."
-    certificate = trace.certificate
-    if certificate and certificate.separable:
-        yield f"The rows are separable, so a longer run converges.{bound}"
-    elif certificate:
-        rows = trace.row_numbers[certificate.rows]
-        named = f"row{'s' * (len(rows) > 1)} {listed(rows)}"
-        yield f"Not separable, so no run can converge: {certificate.reason(named)}"
+    if trace.certificate and not trace.certificate.separable:
+        yield from _repetition(trace)
+
+
+def _repetition(trace: "Trace") -> Iterator[str]:
+    """The first weights to come back, if that happens early enough for a reader to see it."""
+    seen: dict[tuple[float, ...], int] = {}
+    for later in range(min(trace.n_updates, SHOWN_STEPS) + 1):
+        step = trace.steps.after(later)
+        earlier = seen.setdefault(tuple(np.append(np.asarray(step.coef), step.intercept)), later)
+        if earlier < later:
+            then = f"after update {earlier}" if earlier else "at the start"
+            yield f"The weights repeat: after update {later} they are what they were {then}."
+            return
+
+
+def conflict(certificate: Any, row_numbers: np.ndarray, y: np.ndarray) -> str:
+    """Why no hyperplane separates the rows, in plain words where the numbers are few."""
+
+    def named(rows: np.ndarray) -> str:
+        return f"row{'s' * (len(rows) > 1)} {listed(row_numbers[rows])}"
+
+    rows = certificate.rows
+    if not certificate.fit_intercept or len(certificate.point) > _SHOWN_VALUES:
+        return certificate.reason(named(rows))
+    point = ", ".join(f"{value:.4g}" for value in certificate.point)
+    positive, negative = (
+        ("is " if len(own) == 1 else "lies between ") + named(own)
+        for own in (rows[y[rows] > 0], rows[y[rows] < 0])
+    )
+    nearly = ", to within rounding" * (not certificate.exact)
+    return (
+        f"the classes' convex hulls meet at ({point}){nearly}. That point {positive} (+1), "
+        f"and it {negative} (-1), so it would have to be on both sides."
+    )
 
 
 def equation(trace: "Trace", step: Step) -> Equation:

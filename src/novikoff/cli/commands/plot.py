@@ -60,7 +60,7 @@ def command(
 
     Example: novikoff plot examples/textbook.csv -o textbook.html
     """
-    from novikoff.show.pictures.files import checked_suffix, save
+    from novikoff.show.picture_files import checked_suffix, save
 
     check_output(output, data)
     checked_suffix(output, picture, step)

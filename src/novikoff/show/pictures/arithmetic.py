@@ -7,10 +7,9 @@ import numpy as np
 
 from novikoff.show.pictures.words import short, vector
 from novikoff.show.steps import Step
+from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 from novikoff.training.matrix import dense
-
-_SHOWN_TERMS = 4
 
 
 class Sum(NamedTuple):
@@ -18,21 +17,26 @@ class Sum(NamedTuple):
     numbers: str
 
 
-def arithmetic(trace: Trace, before: Step | None, step: Step) -> list[Sum]:
-    """Why the row was a mistake, then the new weights or alpha, then the new b."""
+def arithmetic(trace: Trace, before: Step | None, step: Step, terms: int) -> list[Sum]:
+    """Why the row was a mistake, then the new weights or alpha, then the new b.
+
+    In the dual form so many `terms` of the score are written out, and the others are summed.
+    """
     if before is None:
         name, start = ("α", step.alpha) if trace.form == "dual" else ("w", step.coef)
         return [Sum("The start", f"{name} = {vector(start)},  b = {short(step.intercept)}")]
-    *sums, moved = (_batch if trace.form == "batch" else _one_row)(trace, before, step)
+    batch = trace.form == "batch"
+    *sums, moved = _batch(trace, before, step) if batch else _one_row(trace, before, step, terms)
     return [*sums, moved] if trace.options.fit_intercept else sums
 
 
-def _one_row(trace: Trace, before: Step, step: Step) -> list[Sum]:
+def _one_row(trace: Trace, before: Step, step: Step, terms: int) -> list[Sum]:
     row, name = step.row, trace.row_numbers[step.row]
     x, y, eta = dense(trace.X[[row]])[0], trace.y[row], short(trace.steps.rates()[row])
     score = f"+ {_term(before.intercept)} = {short(step.score)}"
     if trace.form == "dual":
-        judged = Sum("f(x) = Σ αⱼ yⱼ K(xⱼ, x) + b", f"{_kernel_terms(trace, before, row)} {score}")
+        added = _kernel_terms(trace, before, row, terms)
+        judged = Sum("f(x) = Σ αⱼ yⱼ K(xⱼ, x) + b", f"{added} {score}")
         grown = f"{short(before.alpha[row])} + {eta} = {short(step.alpha[row])}"
         moved = Sum(f"α[{name}] ← α[{name}] + η", grown)
     else:
@@ -49,17 +53,20 @@ def _one_row(trace: Trace, before: Step, step: Step) -> list[Sum]:
     ]
 
 
-def _kernel_terms(trace: Trace, before: Step, row: int) -> str:
-    support = np.flatnonzero(before.alpha)
-    ids = support[:_SHOWN_TERMS]
+def _kernel_terms(trace: Trace, before: Step, row: int, most: int) -> str:
+    ids = np.flatnonzero(before.alpha)
     if not len(ids):
         return "0"
     values = trace.kernel.table(trace.X[[row]], trace.X[ids], ids)[0]
     terms = [
-        f"{short(before.alpha[j])} × {_term(trace.y[j])} × {_term(value)}"
-        for j, value in zip(ids, values, strict=True)
+        f"{short(before.alpha[j])} × {_term(trace.y[j])} × {_term(value)} "
+        f"[row {trace.row_numbers[j]}]"
+        for j, value in zip(ids[:most], values, strict=False)
     ]
-    return " + ".join(terms + ["…"] * (len(support) > len(ids)))
+    if len(rest := ids[most:]):
+        total = (before.alpha * trace.y)[rest] @ values[most:]
+        terms.append(f"{_term(total)} [{counted(len(rest), 'more row')}]")
+    return " + ".join(terms)
 
 
 def _batch(trace: Trace, before: Step, step: Step) -> list[Sum]:

@@ -13,12 +13,12 @@ from matplotlib.patheffects import withStroke
 
 from novikoff.errors import UsageError
 from novikoff.show.pictures import style
-from novikoff.show.pictures.frames import Frame, frames, headline
+from novikoff.show.pictures.moments import Moment, headline, moments
 from novikoff.show.pictures.scene import Lines, Scene, scene_of
 from novikoff.show.pictures.style import GREEN, GREY, INK
 from novikoff.show.pictures.subject import of_estimator, step_number, trace_of
 from novikoff.show.pictures.view import ASPECT, FEW_ROWS, view_of
-from novikoff.show.pictures.words import class_name
+from novikoff.show.pictures.words import class_names
 from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 
@@ -48,16 +48,16 @@ def boundary(
     step : int, optional
         Show a run just after this update, with the row that it corrected. 0 is the start.
     feature_names : list of str, optional
-        For X. By default a frame's columns, or x1, x2 and so on.
+        For X. By default a moment's columns, or x1, x2 and so on.
     ax : Axes, optional
     """
     if isinstance(fitted, Trace) or step is not None:
         trace = trace_of(fitted)
         if not (X is None and y is None and feature_names is None):
             raise UsageError("A run has its own rows and names. Leave out X, y and feature_names.")
-        (frame,) = frames(trace, [step_number(trace, step)], detail=240)
-        shown = frame._replace(before=None, old_boundary=[]) if step is None else frame
-        return draw_frame(style.axes(ax), trace, shown)
+        (moment,) = moments(trace, [step_number(trace, step)], detail=240)
+        shown = moment._replace(before=None, old_boundary=[]) if step is None else moment
+        return draw_moment(style.axes(ax), trace, shown)
     subject = of_estimator(fitted, X, y, feature_names)
     scene = scene_of(subject, view_of(subject))
     ax, wrong = style.axes(ax), int(subject.wrong.sum())
@@ -66,15 +66,15 @@ def boundary(
     return ax
 
 
-def draw_frame(ax: Axes, trace: Trace, frame: Frame, rows: np.ndarray | None = None) -> Axes:
-    scene = frame.scene
+def draw_moment(ax: Axes, trace: Trace, moment: Moment, rows: np.ndarray | None = None) -> Axes:
+    scene = moment.scene
     rows = np.arange(len(scene.points)) if rows is None else rows
     entries = draw_scene(ax, scene, rows)
-    if frame.old_boundary:
+    if moment.old_boundary:
         look = {"color": GREY, "linestyle": ":", "linewidth": 1.8}
-        entries.append(draw_lines(ax, frame.old_boundary, "boundary before", **look))
-    if frame.before:
-        corrected, area = frame.among(rows), marker_area(len(rows)) * scene.sizes()
+        entries.append(draw_lines(ax, moment.old_boundary, "boundary before", **look))
+    if moment.before:
+        corrected, area = moment.among(rows), marker_area(len(rows)) * scene.sizes()
         halo = 4.5 * area[corrected] + 400 / max(1, len(corrected))
         look = {"color": GREEN, "alpha": 0.45}
         style.markers(ax, scene.points[corrected], halo, lw=0, zorder=2.5, gid="corrected", **look)
@@ -84,7 +84,7 @@ def draw_frame(ax: Axes, trace: Trace, frame: Frame, rows: np.ndarray | None = N
             own: Any = {"color": style.colour(label), "marker": style.marker(label)}
             style.markers(ax, point, 70, zorder=5, **own)
         entries.append(style.key("just corrected", marker="o", markersize=13, mew=0, **look))
-    finish(ax, scene, f"{headline(trace, frame.step)}\n{scene.caption()}", entries)
+    finish(ax, scene, f"{headline(trace, moment.step)}\n{scene.caption()}", entries)
     return ax
 
 
@@ -138,8 +138,8 @@ def draw_rows(ax: Axes, scene: Scene, rows: np.ndarray | None = None) -> list[Ar
                 gid=f"class {label}",
             )
     entries: list[Artist] = [
-        style.key(class_name(name), color=style.colour(label), marker=style.marker(label))
-        for label, name in enumerate(subject.classes[:_NAMED_CLASSES])
+        style.key(name, color=style.colour(label), marker=style.marker(label))
+        for label, name in enumerate(class_names(subject.classes[:_NAMED_CLASSES]))
     ]
     if subject.alpha is not None:
         entries.append(
@@ -159,12 +159,11 @@ def draw_rows(ax: Axes, scene: Scene, rows: np.ndarray | None = None) -> list[Ar
 
 def number_rows(ax: Axes, scene: Scene, rows: np.ndarray) -> None:
     reach = 2 + 0.75 * np.sqrt(marker_area(len(scene.points)) * scene.sizes())
-    places, place_of = np.unique(scene.points[rows], axis=0, return_inverse=True)
-    for index, place in enumerate(places):
-        here = rows[place_of == index]
+    for place in np.unique(scene.places[rows]):
+        here = rows[scene.places[rows] == place]
         text = ", ".join(map(str, scene.subject.row_numbers[here]))
         edge = [withStroke(linewidth=3, foreground="white", alpha=0.8)]
-        style.note(ax, text, place, (reach[here].max(),) * 2, path_effects=edge)
+        style.note(ax, text, scene.points[here[0]], (reach[here].max(),) * 2, path_effects=edge)
 
 
 def marker_area(rows: int) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from scipy.spatial import ConvexHull
 
 from novikoff import theory
 from novikoff.errors import DataError, UsageError
@@ -23,7 +22,8 @@ from novikoff.show.pictures.boundary import (
     marker_area,
     number_rows,
 )
-from novikoff.show.pictures.scene import Scene, scene_of
+from novikoff.show.pictures.hulls import hull_corners, hulls
+from novikoff.show.pictures.scene import Scene, bare_scene, scene_of
 from novikoff.show.pictures.style import GREY, INK
 from novikoff.show.pictures.subject import Subject, of_rows
 from novikoff.show.pictures.view import FEW_ROWS, View, main_direction, plane_view, unit, view_of
@@ -81,8 +81,7 @@ def _draw_gap(ax: Axes, proof: Any, rows: Subject) -> None:
 
 
 def _draw_conflict(ax: Axes, proof: Any, rows: Subject) -> None:
-    view, point = _conflict_view(proof, rows)
-    scene = Scene(rows, view, *view.place(rows), [], [], [], "")
+    scene = bare_scene(rows, _conflict_view(proof, rows))
     entries = draw_rows(ax, scene)
     for others in ax.collections if len(rows.labels) > FEW_ROWS else ():
         if str(others.get_gid()).startswith("class "):
@@ -95,17 +94,17 @@ def _draw_conflict(ax: Axes, proof: Any, rows: Subject) -> None:
         style.markers(ax, own, size, edgecolors=INK, zorder=5, gid=f"conflict {label}", **look)
     if len(rows.labels) > FEW_ROWS and len(proof.rows) <= FEW_ROWS // 2:
         number_rows(ax, scene, proof.rows)
-    entries += _draw_hulls(ax, proof, scene, point, 16)
+    entries += _draw_hulls(ax, proof, scene, 16)
     claim = "Their convex hulls meet" if proof.fit_intercept else "The origin is a mix of y x"
     title = f"Not separable: {counted(len(proof.rows), 'row')} in conflict\n{claim}"
     finish(ax, scene, title, entries)
 
 
-def _conflict_view(proof: Any, rows: Subject) -> tuple[View, np.ndarray]:
-    """A view that is linear in x, so that crossing hulls still cross, and their common point."""
-    X, point = rows.X, proof.point
+def _conflict_view(proof: Any, rows: Subject) -> View:
+    """A view that is linear in x, so that crossing hulls still cross."""
+    X = rows.X
     if X.shape[1] == 1:
-        return view_of(rows.judged_by(Plane(np.ones(1), 0.0))), np.array([point[0], 0.5])
+        return view_of(rows.judged_by(Plane(np.ones(1), 0.0)))
     basis, names = np.eye(2), (rows.features[0], rows.features[1])
     if X.shape[1] > 2:
         shares = np.where(rows.labels, 1, -1) / np.bincount(rows.labels)[rows.labels]
@@ -114,27 +113,16 @@ def _conflict_view(proof: Any, rows: Subject) -> tuple[View, np.ndarray]:
         basis = np.column_stack([main_direction(X, apart), apart])
         names = "main remaining direction", "from one class's mean to the other's"
     points = np.asarray(X @ basis)
-    frame = plane_view(np.vstack([points, *_hull_corners(proof, rows, points)]), names)
-    return replace(frame, across=points[:, 0], up=points[:, 1]), point @ basis
+    frame = plane_view(np.vstack([points, *hull_corners(proof, rows, points)]), names)
+    return replace(frame, across=points[:, 0], up=points[:, 1])
 
 
-def _hull_corners(proof: Any, rows: Subject, points: np.ndarray) -> list[np.ndarray]:
-    """Of each class's conflicting rows, or without an intercept of y x for them all."""
-    corners, labels = points[proof.rows], rows.labels[proof.rows]
-    if proof.fit_intercept:
-        return [corners[labels == 0], corners[labels == 1]]
-    return [corners * (2 * labels - 1)[:, None]]
-
-
-def _draw_hulls(ax: Axes, proof: Any, scene: Scene, point: Any, star: float) -> list[Artist]:
-    points = scene.points
-    if scene.view.kind == "line":  # the hulls are intervals, drawn between the two classes
-        lift = 0.5 + 0.06 * (scene.subject.labels - 0.5) * proof.fit_intercept
-        points = np.column_stack([points[:, 0], lift])
+def _draw_hulls(ax: Axes, proof: Any, scene: Scene, star: float) -> list[Artist]:
+    outlines, point = hulls(proof, scene)
+    if scene.view.kind == "line":
         ax.axvline(point[0], color=GREY, linestyle=":", zorder=2)
-    for label, corners in enumerate(_hull_corners(proof, scene.subject, points)):
+    for label, outline in enumerate(outlines):
         colour = style.colour(label) if proof.fit_intercept else GREY
-        outline = _hull(corners)
         look: Any = {"facecolor": (colour, 0.2), "edgecolor": colour, "linewidth": 2.2}
         ax.fill(*outline.T, zorder=4, gid=f"hull {label}", **look)
     look = {"marker": "*", "color": INK, "markersize": star, "markeredgecolor": "white"}
@@ -144,13 +132,6 @@ def _draw_hulls(ax: Axes, proof: Any, scene: Scene, point: Any, star: float) -> 
         Patch(facecolor=(GREY, 0.2), edgecolor=GREY, label=hull),
         style.key("in both hulls" if proof.fit_intercept else "origin", **look),
     ]
-
-
-def _hull(points: np.ndarray) -> np.ndarray:
-    if len(points) < 3:
-        return points
-    scaled = (points - points[0]) / np.where(spans := np.ptp(points, axis=0), spans, 1)
-    return points[ConvexHull(scaled, qhull_options="QJ").vertices]  # QJ allows points on a line
 
 
 def labellings(points: Any, fit_intercept: bool = True, *, axes: Any = None) -> np.ndarray:
@@ -206,8 +187,8 @@ def _draw_labelling(ax: Axes, proof: Any, rows: Subject, view: View) -> None:
         draw_regions(ax, scene)
         draw_lines(ax, scene.boundary, "boundary", color=INK, linewidth=1.6)
     else:
-        scene = Scene(rows, view, *view.place(rows), [], [], [], "")
-        _draw_hulls(ax, proof, scene, proof.point, 12)
+        scene = bare_scene(rows, view)
+        _draw_hulls(ax, proof, scene, 12)
         ax.set_title("impossible", fontsize=style.FONT_SIZE, fontweight="bold", pad=4)
     for label in (0, 1):
         look: Any = {"color": style.colour(label), "marker": style.marker(label)}

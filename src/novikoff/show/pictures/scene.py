@@ -1,6 +1,7 @@
 """A classifier's regions and lines as plain coordinates, for Matplotlib and for the page."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from contourpy import contour_generator
 
 from novikoff.show.pictures.subject import Subject
 from novikoff.show.pictures.view import Limits, View, leads, unit
-from novikoff.show.pictures.words import line_equation, short
+from novikoff.show.pictures.words import SHOWN_VALUES, line_equation, short
 
 Lines = list[np.ndarray]
 
@@ -29,16 +30,31 @@ class Scene:
         plane = self.subject.plane
         if plane and not plane.coef.any():
             return f"w = 0, so there is no boundary: every score is {short(plane.intercept)}"
-        if not plane or self.view.kind == "score":
+        if not plane or len(plane.coef) > SHOWN_VALUES:
             return "" if self.boundary else "no boundary in view"
         return line_equation(*plane, self.subject.features) + " (out of view)" * (not self.boundary)
 
     def sizes(self) -> np.ndarray:
-        """Each marker's area, against that of a plain one. In the dual form it grows with alpha."""
-        alpha = self.subject.alpha
-        if alpha is None:
-            return np.ones(len(self.points))
-        return np.where(alpha > 0, 0.8 + 3.2 * alpha / (alpha.max() or 1), 0.35)
+        """Each marker's area, against that of a plain one. In the dual form it grows with alpha.
+
+        Where the two classes share a place, the first, which is drawn below, is the larger.
+        """
+        alpha, sizes = self.subject.alpha, np.ones(len(self.points))
+        if alpha is not None:
+            sizes = np.where(alpha > 0, 0.8 + 3.2 * alpha / (alpha.max() or 1), 0.35)
+        first, covering = self.subject.labels == 0, np.zeros(len(sizes))
+        np.maximum.at(covering, self.places[~first], sizes[~first])
+        return np.maximum(sizes, 2.2 * covering[self.places] * first)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """A number for each row, the same for rows at one point."""
+        return np.unique(self.points @ [1, 1j], return_inverse=True)[1]
+
+
+def bare_scene(subject: Subject, view: View) -> Scene:
+    """The rows alone."""
+    return Scene(subject, view, *view.place(subject), [], [], [], "")
 
 
 def scene_of(subject: Subject, view: View, detail: int = 240, gap: bool = False) -> Scene:

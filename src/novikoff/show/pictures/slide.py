@@ -13,8 +13,8 @@ from PIL import Image
 from novikoff.errors import UsageError
 from novikoff.show.pictures import style
 from novikoff.show.pictures.arithmetic import Sum, arithmetic
-from novikoff.show.pictures.boundary import boundary, draw_frame
-from novikoff.show.pictures.frames import MOVING_ROWS, frames, left_out, sampled
+from novikoff.show.pictures.boundary import boundary, draw_moment
+from novikoff.show.pictures.moments import MOVING_ROWS, left_out, moments, sampled
 from novikoff.show.pictures.progress import course, draw_course
 from novikoff.show.pictures.style import GREEN, GREY, INK
 from novikoff.show.pictures.subject import trace_of
@@ -23,6 +23,7 @@ from novikoff.show.trace import Trace
 
 SIZE = (11.2, 6.3)
 _FRAMES = 50
+_TERMS = 5  # of a score in the dual form: more would not fit
 
 
 def overview(run: Any, step: int | None = None, *, axes: Any = None) -> np.ndarray:
@@ -57,12 +58,12 @@ def animation(trace: Trace) -> Iterator[Image.Image]:
     numbers, rows = sampled(trace, _FRAMES), sample_of_rows(trace.y, MOVING_ROWS)
     said = left_out(trace, len(numbers) - 1, len(rows))
     figure.text(0.985, 0.02, said, ha="right", color=GREY, size=10)
-    for frame in frames(trace, numbers):
+    for moment in moments(trace, numbers):
         main.clear()
-        draw_frame(style.axes(main), trace, frame, rows)
-        now.set_data([frame.step.number], [frame.step.mistakes])
+        draw_moment(style.axes(main), trace, moment, rows)
+        now.set_data([moment.step.number], [moment.step.mistakes])
         panel.clear()
-        _write_sums(panel, arithmetic(trace, frame.before, frame.step))
+        _write_sums(panel, arithmetic(trace, moment.before, moment.step, _TERMS))
         canvas.draw()
         yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 

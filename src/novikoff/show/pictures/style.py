@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
-from novikoff.show.pictures.words import clipped
+from novikoff.show.pictures.words import clipped, told_apart
 
 # Okabe and Ito's colours, which stay distinct under every common colour blindness.
 ORANGE, BLUE, GREEN, PINK = "#D55E00", "#0072B2", "#009E73", "#CC79A7"
@@ -80,7 +80,7 @@ def name_axes(ax: Axes, title: str, across: str, up: str) -> None:
 
 
 def name_ticks(axis: Axis, names: Sequence[object], width: int = 28, **look: Any) -> None:
-    axis.set_ticks(range(len(names)), [clipped(name, width) for name in names], **look)
+    axis.set_ticks(range(len(names)), told_apart(names, width), **look)
     as_text(axis.get_ticklabels())
 
 

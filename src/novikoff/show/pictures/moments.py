@@ -7,7 +7,7 @@ import numpy as np
 
 from novikoff.show.pictures.scene import Lines, Scene, scene_of
 from novikoff.show.pictures.subject import of_step
-from novikoff.show.pictures.view import view_of
+from novikoff.show.pictures.view import View, view_of
 from novikoff.show.steps import Step
 from novikoff.show.table import counted
 from novikoff.show.trace import Trace
@@ -18,7 +18,7 @@ _WORK = 4e9  # multiplications for all the moments together: some seconds
 _FEWEST_MOMENTS = 8
 
 
-class Frame(NamedTuple):
+class Moment(NamedTuple):
     step: Step
     scene: Scene
     before: Step | None  # None at the start
@@ -44,22 +44,24 @@ def sampled(trace: Trace, most: int) -> list[int]:
     return [*range(head), *np.linspace(head, trace.n_updates, most - head).astype(int).tolist()]
 
 
-def frames(trace: Trace, numbers: Iterable[int], detail: int = MOVING_DETAIL) -> Iterator[Frame]:
+def moments(
+    trace: Trace, numbers: Iterable[int], detail: int = MOVING_DETAIL, view: View | None = None
+) -> Iterator[Moment]:
     """For rising numbers, which take one replay of the run in all."""
-    view = view_of(of_step(trace, trace.last))
+    view = view or view_of(of_step(trace, trace.last))
 
-    def moment(number: int) -> tuple[Step, Scene]:
+    def state(number: int) -> tuple[Step, Scene]:
         step = trace.steps.after(number)
         return step, scene_of(of_step(trace, step), view, detail)
 
     latest = None
     for number in numbers:
         if number and not (latest and latest[0].number == number - 1):
-            latest = moment(number - 1)
-        before, latest = latest, moment(number)
+            latest = state(number - 1)
+        before, latest = latest, state(number)
         # In a view by score the rows move, and the boundary stays.
         old_boundary = before[1].boundary if before and view.kind != "score" else []
-        yield Frame(*latest, before[0] if before else None, old_boundary)
+        yield Moment(*latest, before[0] if before else None, old_boundary)
 
 
 def headline(trace: Trace, step: Step) -> str:
