@@ -13,11 +13,12 @@ _HOMES = {
     "Perceptron": "novikoff.estimators.primal",
     "BatchPerceptron": "novikoff.estimators.batch",
     "DualPerceptron": "novikoff.estimators.dual",
+    "Tagger": "novikoff.tagging.tagger",
 }
 
 
 def save(fitted: Any, path: str | os.PathLike[str]) -> None:
-    """Write a `Model` or a fitted estimator. An earlier file stays whole unless this succeeds."""
+    """Write a `Model`, `Tagger` or fitted estimator. An earlier file stays whole if this fails."""
     kind = type(fitted).__name__
     if kind not in _HOMES:
         raise ModelError(f"Only {', '.join(_HOMES)} can be saved, not {kind}.")

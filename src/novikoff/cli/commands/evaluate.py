@@ -20,11 +20,17 @@ def command(
 
     Example: novikoff evaluate flowers.nvk more-flowers.csv
     """
-    from novikoff.cli.models import load_model
+    from novikoff.cli.models import load_model_or_tagger
     from novikoff.cli.reports import evaluation
+    from novikoff.pipeline.model import Model
 
+    if not isinstance(model := load_model_or_tagger(model_file), Model):
+        from novikoff.cli import tagging
+
+        tagging.evaluate(model, data, target, reading, as_json)
+        return
     with shown_notes():
-        result = load_model(model_file).evaluate(data, target, **vars(reading))
+        result = model.evaluate(data, target, **vars(reading))
     if as_json:
         say_json(evaluation.as_json(result))
     else:

@@ -21,11 +21,15 @@ def command(model_file: Path, top: int, as_json: bool) -> None:
 
     Example: novikoff inspect flowers.nvk
     """
-    from novikoff.cli.models import load_model
+    from novikoff.cli.models import load_model_or_tagger
     from novikoff.cli.reports import inspection
+    from novikoff.pipeline.model import Model
 
-    model = load_model(model_file)
-    if as_json:
+    if not isinstance(model := load_model_or_tagger(model_file), Model):
+        from novikoff.cli.reports.tagger import show_weights
+
+        show_weights(model, top, as_json)
+    elif as_json:
         say_json(inspection.as_json(model))
     else:
         inspection.show(model, top)

@@ -1,0 +1,1 @@
+"""The structured perceptron (Collins, 2002), which labels whole sentences."""
