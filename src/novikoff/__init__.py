@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from novikoff.estimators.primal import Perceptron
     from novikoff.files.formats.libsvm import read_libsvm
     from novikoff.persistence import load, save
+    from novikoff.pipeline.audit.certifying import certify
     from novikoff.pipeline.model import Model
     from novikoff.pipeline.train import train
     from novikoff.show.trace import Trace, trace
-    from novikoff.theory import Certificate, certify
+    from novikoff.theory import Certificate
 
 __version__ = "0.1.0"
 
@@ -53,7 +54,7 @@ _HOMES = {
     "Perceptron": "estimators.primal",
     "Trace": "show.trace",
     "UsageError": "errors",
-    "certify": "theory",
+    "certify": "pipeline.audit.certifying",
     "fit_distributed": "estimators.distributed",
     "load": "persistence",
     "read_libsvm": "files.formats.libsvm",

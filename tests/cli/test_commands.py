@@ -183,7 +183,7 @@ def test_export_writes_what_python_does(cli, model, tmp_path):
         (["train", "xor.csv", "-o", "absent/model.nvk"], 2, "no folder"),
         (["train", "xor.csv", "--rate", "0"], 2, "--rate"),
         (["predict", "xor.csv", "xor.csv"], 1, "xor.csv"),
-        (["train", "."], 1, "Is a directory"),
+        (["train", "."], 1, "it is a folder"),
         (["trace", "xor.csv", "--start", "nan,1,1"], 2, "--start takes finite numbers"),
     ],
 )

@@ -10,9 +10,20 @@ def table():
 
     def make(**columns):
         typed = {
-            name: np.array(cells, object if any(isinstance(c, str) for c in cells) else float)
+            name: np.array([cell or "" for cell in cells], object)
+            if any(isinstance(cell, str) for cell in cells)
+            else np.array(cells, float)
             for name, cells in columns.items()
         }
         return Table(typed, lambda row: f"line {row + 2}")
 
     return make
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="data.txt"):
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 
 from novikoff.errors import DataError
 from novikoff.features import words
-from novikoff.features.dates import to_days
+from novikoff.features.dates import days
 from novikoff.features.indexed import IndexedRecipe
 from novikoff.features.labels import Labels
 from novikoff.features.spelling import cell_counts
@@ -31,7 +31,7 @@ def test_extreme_numbers_are_standardised_too(table, values):
     np.testing.assert_allclose(TableRecipe.learn(rows, {}).apply(rows), [[1], [-1]])
 
 
-@pytest.mark.parametrize("wild", [[999999], [-9999] * 15, [1e308, -1e308]])
+@pytest.mark.parametrize("wild", [[999999], [-9999 - i for i in range(15)], [1e308, -1e308]])
 @pytest.mark.parametrize("centre", [0, 100])
 def test_wild_values_do_not_flatten_a_column(table, wild, centre):
     tame = np.random.default_rng(0).normal(centre, size=200)
@@ -51,7 +51,7 @@ def test_wild_values_do_not_flatten_a_column(table, wild, centre):
     [
         (np.random.default_rng(0).lognormal(0, 3, 2000), True),
         ([0] * 95 + [9999] * 5, True),
-        ([0.5, 1, 2, 3, 1e6] * 20, True),
+        ([v for i in range(20) for v in (0.5, 1, 2, 3, 1e6 + i)], True),
         ([0.5, 1, 2, 3] * 20 + [1e6], False),
     ],
     ids=["long tail", "rare flag", "second cluster", "unscaled"],
@@ -134,16 +134,12 @@ def test_blocks_give_the_rows_of_the_whole(table, cells, size):
 @pytest.mark.parametrize(
     "text",
     ["2024-03-25", "2024/3/25", "25.03.2024", "25/03/24", "25-Mar-2024", "March 25, 2024",
-     "2024年3月25日", "2024-03-25T02:00:00+02:00", "25/3/2024 12:00 AM"],
+     "2024年3月25日", "2024-03-25T02:00:00+02:00", "25/3/2024 12:00 AM",
+     "2024-03-25 01:00:00 +0100", "Mon, 25 Mar 2024 00:00:00 GMT", "March 25th, 2024",
+     "Mon Mar 25 00:00:00 +0000 2024", "25/Mar/2024:00:00:00 -0000"],
 )  # fmt: skip
 def test_dates(text):
-    assert to_days(text, "day first") == np.datetime64("2024-03-25").astype(int)
-
-
-def test_a_date_in_another_order_is_refused(table):
-    recipe = TableRecipe.learn(table(d=["25/03/2024", "01/04/2024"]), {})
-    with pytest.raises(DataError, match=r"line 2.*day first.*'03/25/2024'"):
-        recipe.apply(table(d=["03/25/2024"]))
+    assert days(text)["dmy"] == np.datetime64("2024-03-25").astype(int)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +152,7 @@ def test_a_date_in_another_order_is_refused(table):
     ],
 )
 def test_labels(cells, names, values):
-    labels = Labels.learn(cell_counts(np.array(cells, object)))
+    labels = Labels.learn(cell_counts(np.array([cell or "" for cell in cells], object)))
     assert (labels.names, labels.values.tolist()) == (names, values)
 
 
@@ -201,11 +197,11 @@ def test_sparse_libsvm_columns_are_divided_by_their_mean_size(size):
 def test_a_shared_unit_is_read_and_another_refused(table):
     recipe = TableRecipe.learn(table(w=[f"{grams} g" for grams in range(11)]), {}, scaled=False)
     assert recipe.apply(table(w=["2.5g", "7", None])).tolist() == [[2.5], [7], [5]]
-    with pytest.raises(DataError, match=r"line 2.*a number in g.*'2 kg'"):
+    with pytest.raises(DataError, match=r"line 2.*numbers in g.*'2 kg'"):
         recipe.apply(table(w=["2 kg"]))
 
 
 def test_a_doubtful_date_is_refused_by_a_model_of_plain_ones(table):
     recipe = TableRecipe.learn(table(d=["2024-03-25", "2024-04-01"]), {})
-    with pytest.raises(DataError, match="year first"):
+    with pytest.raises(DataError, match="--date-order"):
         recipe.apply(table(d=["01/02/24"]))

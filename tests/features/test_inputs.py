@@ -10,15 +10,6 @@ from novikoff import DataError
 from novikoff.features import inputs
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="data.txt"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write
-
-
 @pytest.fixture(scope="module")
 def fruit(examples):
     return pd.read_csv(examples / "fruit.csv")

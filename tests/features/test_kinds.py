@@ -13,7 +13,7 @@ def use_of(recipe, name):
     if name in recipe.set_aside:
         return recipe.set_aside[name]
     if name in recipe.numbers.columns:
-        return "date" if name in recipe.numbers.dates else "number"
+        return recipe.numbers.styled[name].measure
     return "text" if name in [part.column for part in recipe.words] else "category"
 
 
@@ -32,7 +32,7 @@ def use_of(recipe, name):
         ("a", range(1980, 1980 + ROWS), "number"),
         ("CustomerID", range(9000, 9000 + 7 * ROWS, 7), "an identifier"),
         ("humid", range(9000, 9000 + 7 * ROWS, 7), "number"),
-        ("shop_id", [1, 2] * 20, "number"),
+        ("shop_id", [1, 2] * 20, "category"),
         ("a", [f"K-{i}" for i in range(ROWS)], "an identifier"),
         ("a", ["red", "dark blue", None, "green"] * 10, "category"),
         ("a", ["neither agree nor disagree", "do not know at all"] * 20, "category"),
@@ -42,7 +42,16 @@ def use_of(recipe, name):
         ("a", ["2", "3", "4", "5more"] * 10, "category"),
         ("a", [f"2024-03-{1 + i % 28:02}" for i in range(ROWS)], "date"),
         ("a", [f"{1 + i % 28}/3/2024" for i in range(ROWS)], "date"),
-        ("a", ["01/02/2024", "03/04/2024"] * 20, "dates that are unclear"),
+        ("a", ["unknown", *(f"2024-03-{1 + i % 28:02}" for i in range(1, ROWS))], "date"),
+        ("a", [f"{i % 24}:{i:02}" for i in range(ROWS)], "duration"),
+        ("a", [f"{i} days 01:00:00" for i in range(ROWS)], "duration"),
+        ("a", ["ND"] * 25 + [f"0.{i}" for i in range(15)], "number"),
+        ("a", [f"Room {i // 2}" for i in range(ROWS)], "category"),
+        ("a", [f"{i // 4}{'AB'[i % 2]}" for i in range(ROWS)], "category"),
+        ("a", [f"R$ {i}" for i in range(ROWS)], "number"),
+        ("a", ["2", "3-", "3", "4-"] * 10, "category"),
+        ("a", [f"192.168.100.{100 + i % 20}" for i in range(ROWS)], "category"),
+        ("ID", [1000 + 7 * (i * 4 // 5) for i in range(ROWS)], "an identifier"),
     ],
 )
 def test_guesses(table, name, cells, use):
@@ -66,10 +75,10 @@ def test_a_count_is_the_data_when_there_is_nothing_else(table):
     assert TableRecipe.learn(table(x=range(ROWS)), {}).feature_names() == ["x"]
 
 
-def test_unscaled_numbers_are_taken_as_given(table):
-    rows = table(count=range(ROWS), one=[1] * ROWS)
+def test_unscaled_numbers_are_taken_as_given_but_for_a_counter(table):
+    rows = table(count=range(ROWS), x=NOISE, one=[1] * ROWS)
     X = TableRecipe.learn(rows, {}, scaled=False).apply(rows)
-    assert X.tolist() == [[i, 1] for i in range(ROWS)]
+    assert X.tolist() == [[x, 1] for x in NOISE]
     rows = table(x=[*map(str, NOISE), "broken"])
     with pytest.raises(DataError, match=r"line 42.*'broken'"):
         TableRecipe.learn(rows, {}, scaled=False)

@@ -18,10 +18,10 @@ def saved(tmp_path):
 
 @pytest.fixture
 def columns_of():
-    """A source's columns as lists, with None for missing. Its blocks must give the same."""
+    """A source's columns as lists, with None for NaN or empty. Its blocks must give the same."""
 
     def listed(table):
-        return {n: [v if v == v else None for v in table[n].tolist()] for n in table.names}
+        return {n: [v if v == v != "" else None for v in table[n].tolist()] for n in table.names}
 
     def read(source, expected=None, text=(), **options):
         with open_source(source, Reading(**options), expected) as opened:

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from novikoff import DataError, UsageError
+from novikoff.features.examples import read_examples
 from novikoff.files.formats import delimited
 from novikoff.files.sources import Expected, Reading, open_source
 
@@ -16,12 +17,17 @@ SCRAPS = [*'ab ,;"#\n', "\r\n", "é"]
 ROWS = PLAIN.partition("\n")[2]
 
 
-@pytest.fixture(autouse=True, params=["line by line", "duckdb", "plain, else duckdb"])
+@pytest.fixture(autouse=True, params=["line by line", "compiled"])
 def reader(request, monkeypatch):
-    monkeypatch.setattr(delimited, "SMALL_BYTES", 0 if "duckdb" in request.param else 2**60)
-    if request.param == "duckdb":
-        monkeypatch.setattr(delimited.Delimited, "_read_plain", lambda *_: None)
+    monkeypatch.setattr(delimited, "SMALL_BYTES", 0 if request.param == "compiled" else 2**60)
     return request.param
+
+
+def examples_in(path, **options):
+    """The examples that the file gives, with each number as the recipe reads it."""
+    found = read_examples(path, reading=Reading(**options))
+    columns = dict(zip(found.features, found.X.T.tolist(), strict=True))
+    return columns | {found.target: [found.classes[number] for number in found.y]}
 
 
 RESAVED = {
@@ -70,8 +76,8 @@ RESAVED = {
 
 
 @pytest.mark.parametrize("form", RESAVED)
-def test_resaved_forms_give_the_same_columns(form, saved, columns_of):
-    assert columns_of(saved(RESAVED[form])) == COLUMNS
+def test_resaved_forms_give_the_same_examples(form, saved):
+    assert examples_in(saved(RESAVED[form])) == COLUMNS
 
 
 @pytest.mark.parametrize(
@@ -106,20 +112,34 @@ def test_names(text, names, saved, columns_of):
     assert list(columns_of(saved(text))) == names
 
 
-@pytest.mark.parametrize(("cell", "value"), [("1.6", 1.6), ("?", None), (" NA", None), ("-", None)])
+@pytest.mark.parametrize(("cell", "value"), [("1.6", 1.6), ("?", None), (" NA", None)])
 def test_a_late_cell_among_integers(cell, value, saved, columns_of):
     path = saved("n,y\n" + "1,0\n" * 30_000 + f"{cell},1\n")
     assert columns_of(path)["n"] == [1] * 30_000 + [value]
 
 
-def test_a_late_word_keeps_its_column_as_written_and_gets_a_note(saved, monkeypatch):
+def test_a_late_word_keeps_its_column_as_written(saved, monkeypatch):
     monkeypatch.setattr("novikoff.files.formats.grid._BATCH_CELLS", 500)
     with open_source(saved("n,y\n" + "01,0\n" * 2_000 + "12 kg,1\n")) as source:
         table = source.read()
         assert table["n"].tolist() == ["01"] * 2_000 + ["12 kg"]
-        assert "line 2002: column 'n' is mostly numbers, but has '12 kg'" in source.notes[0]
-        with pytest.raises(DataError, match=r"line 2002: column 'n' must hold numbers.*12 kg"):
-            table.numbers("n")
+        assert table.place(2_000).endswith("line 2002")
+
+
+@pytest.mark.parametrize("cell", ["1_000", "+-1", "0x10", "1e", "\uff11", "inf", "-"])
+@pytest.mark.parametrize("above", [3, 100_000])
+def test_what_is_no_plain_number_is_text_at_any_size(cell, above, saved):
+    with open_source(saved("n,y\n" + "1,0\n" * above + f"{cell},1\n")) as source:
+        assert source.read()["n"][-2:].tolist() == ["1", cell]
+
+
+@pytest.mark.parametrize("row", ["{},plain,a\n", "n{},plain,a\n"])
+def test_a_stray_quote_that_is_closed_much_later_names_its_line(row, saved, columns_of):
+    rows = [row.format(i) for i in range(1500)]
+    rows[1050] = rows[1050].replace("plain", '"open')
+    rows[1450] = rows[1450].replace("plain", 'shut"')
+    with pytest.raises(DataError, match="line 1052 opens a quote that only line 1452 closes"):
+        columns_of(saved("n,text,y\n" + "".join(rows)))
 
 
 @pytest.mark.parametrize("bad", ["1,2", "1,2,3,4", "1,2,3,NA"])
@@ -132,10 +152,22 @@ def test_a_row_of_the_wrong_length_is_an_error(bad, header, above, saved):
         source.read()
 
 
-def test_a_row_of_totals_gets_a_note(saved):
-    with open_source(saved(PLAIN + "2.25,4050,Total\n")) as source:
-        assert len(source.read()) == 4
-        assert "line 5 looks like totals" in source.notes[0]
+@pytest.mark.parametrize(
+    ("last", "rows", "note"),
+    [
+        ("2.25,4050,Total\n", 3, "line 5 holds the totals"),
+        ("2.25,4050,Total\n,,\n", 3, "line 5 holds the totals"),
+        ("7,7,Total\n", 4, "line 5 looks like totals"),
+    ],
+)
+def test_a_row_of_totals(last, rows, note, saved):
+    with open_source(saved(PLAIN + last)) as source:
+        assert len(source.read()) == sum(map(len, source.blocks(2))) == rows
+        assert note in source.notes[0]
+
+
+def test_a_last_row_that_is_a_sum_by_chance_stays(saved, columns_of):
+    assert len(columns_of(saved("0,0,a\n0,1,b\n1,0,b\n1,1,a\n"))["column1"]) == 4
 
 
 def test_scrambled_text_gives_a_table_or_a_message(saved):
@@ -171,7 +203,7 @@ def test_text_is_kept_as_written(saved, columns_of):
         "y": ["+1", "-1", "+1"],
         "code": ["007", "1.50", None],
         "flag": ["yes", "no", "yes"],
-        "tag": ["#red", "none", None],
+        "tag": ["#red", "none", "NA"],
     }
 
 
@@ -208,8 +240,6 @@ def test_whatever_the_csv_module_writes_comes_back(delimiter, saved, columns_of)
 @pytest.mark.parametrize(
     ("text", "message", "options", "first"),
     [
-        ("x;y\n1,234;1\n5,678;0\n", "line 2.*--decimal", {"decimal": ","}, [1.234, 5.678]),
-        ("x;y\n1,234;1\n5,678;0\n", "line 2.*--decimal", {"decimal": "."}, [1234, 5678]),
         ("9,x,4\n1,2,3\n1,2,3\n", "line 1.*--no-header", {"header": True}, [1, 1]),
         ("9,x,4\n1,2,3\n1,2,3\n", "line 1.*--no-header", {"header": False}, [9, 1, 1]),
         ("150,4\n1,2,3\n4,5,6\n", "line 1.*--skip", {"skip": 1}, [1, 4]),
@@ -219,6 +249,14 @@ def test_doubt_names_the_option_that_settles_it(text, message, options, first, s
     with pytest.raises(DataError, match=message):
         columns_of(saved(text))
     assert next(iter(columns_of(saved(text), **options).values())) == first
+
+
+@pytest.mark.parametrize(("decimal", "values"), [(",", [1.234, 5.678]), (".", [1234, 5678])])
+def test_a_doubtful_decimal_mark_is_asked_for(decimal, values, saved):
+    path = saved("x;y\n1,234;1\n5,678;0\n")
+    with pytest.raises(DataError, match=r"line 2.*--decimal"):
+        examples_in(path)
+    assert examples_in(path, decimal=decimal)["x"] == values
 
 
 @pytest.mark.parametrize("delimiter", [":", "§", "'"])
@@ -241,7 +279,7 @@ def test_a_wrong_option_is_named(options):
         Reading(**options)
 
 
-TRAINED = Expected(["size", "colour", "kind"], label="kind", decimal=",")
+TRAINED = Expected(["size", "colour", "kind"], label="kind")
 WORDS = Expected(["label", "text"], label="label")
 NUMBERED = Expected(["0", "1", "2"], label="2")
 UNNAMED = Expected(["column1", "column2", "column3"], label="column1", has_header=False)
@@ -254,7 +292,7 @@ UNNAMED = Expected(["column1", "column2", "column3"], label="column1", has_heade
         (TRAINED, "1,red,a\n", {"size": [1], "colour": ["red"], "kind": ["a"]}),
         (TRAINED, "1,\n", {"size": [1], "colour": [None]}),
         (TRAINED, "colour,size\nred,1\n", {"colour": ["red"], "size": [1]}),
-        (TRAINED, "size;colour\n1,234;red\n", {"size": [1.234], "colour": ["red"]}),
+        (TRAINED, "size;colour\n1,234;red\n", {"size": ["1,234"], "colour": ["red"]}),
         (WORDS, "call me\n", {"text": ["call me"]}),
         (WORDS, "well, no, thanks\n", {"text": ["well, no, thanks"]}),
         (WORDS, "text\nyes, please\n", {"text": ["yes, please"]}),
@@ -276,13 +314,19 @@ def test_unnamed_columns_must_be_as_many_as_in_training(saved, columns_of):
 
 
 @pytest.mark.parametrize(
-    "text", [PLAIN, RESAVED["decimal commas"], RESAVED["title"], PLAIN.replace("20", "NA")]
+    "text",
+    [
+        *map(RESAVED.get, ["plain", "decimal commas", "title", "aligned", "comma and space"]),
+        *map(RESAVED.get, ["all quoted", "quoted decimal commas", "trailing separators"]),
+        PLAIN.replace("20", "NA").replace("\n3,", "\n\n3,"),
+        PLAIN.replace(",b", ',"two\nlines, ""quoted"""'),
+    ],
 )
 @pytest.mark.parametrize("name", ["d[1].csv", "run=1/it's.csv.gz"])
 def test_regular_files_never_go_line_by_line(text, name, saved, reader, monkeypatch):
     saved("x,y,kind\n9,9,z\n", "d1.csv")
-    if reader == "duckdb":
-        monkeypatch.delattr("novikoff.files.formats.grid.Grid._tables")
+    if reader == "compiled":
+        monkeypatch.delattr("novikoff.files.formats.grid.CellGrid._tables_of")
     with open_source(saved(text, name)) as source:
         assert source.read()["x"].tolist() == COLUMNS["x"]
 
@@ -290,6 +334,10 @@ def test_regular_files_never_go_line_by_line(text, name, saved, reader, monkeypa
 def test_limits(saved, monkeypatch, columns_of):
     with pytest.raises(DataError, match="100,001 columns, past the limit"):
         columns_of(saved("1," * 100_000 + "1\n"))
-    monkeypatch.setattr("novikoff.files.opening.MAX_LINE_BYTES", 100)
-    with pytest.raises(DataError, match="line 5 is longer than the limit"):
-        columns_of(saved(PLAIN + "1" * 200))
+    monkeypatch.setattr("novikoff.files.pieces.PIECE_BYTES", 30)
+    for module in ("opening", "pieces", "formats.delimited", "formats.regular"):
+        monkeypatch.setattr(f"novikoff.files.{module}.MAX_LINE_BYTES", 100)
+    long = "1" * 200 + ",1,a"
+    for above, below in [(1, ""), (500, ""), (500, "\n" + ROWS)]:
+        with pytest.raises(DataError, match=f"line {3 * above + 2} is longer than the limit"):
+            columns_of(saved("x,y,kind\n" + ROWS * above + long + below))

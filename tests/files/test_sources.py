@@ -19,7 +19,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from novikoff import DataError, UsageError
-from novikoff.files.formats.duck import connect
+from novikoff.files.cells import MISSING
+from novikoff.files.formats.parquet import connect
 from novikoff.files.sources import open_source
 
 COLUMNS = {"x": [0.1, None, -3], 'the "kind"': ["a", "b", None], "n": [1, 2, 3]}
@@ -70,14 +71,15 @@ def test_packed_standard_input_leaves_no_files_behind(monkeypatch, tmp_path, col
     [
         (b"", "is empty"),
         (gzip.compress(CSV.encode(), mtime=0)[:-9], "damaged gzip"),
-        (b"\xfd7zXZ\0abc", "Unpack it"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(100), "is not text"),
+        (b"\xfd7zXZ\0abc", "damaged xz"),
+        (b"\x28\xb5\x2f\xfd", "Zstandard.*Unpack it"),
+        (b"\x7fELF\2\1" + bytes(100), "is not text"),
         (b"PAR1\x15 cut short", "not Parquet"),
         (b"PK\x03\x04 cut short", "not a readable workbook"),
         (b'{"a": 1}\n\n{"a": \n', "line 3 is not valid JSON Lines"),
         (b'// made today\n{"a": 1}\n', "line 1 is not valid JSON Lines"),
         (b'{"a": 1, "a": 2}\n', "a key twice"),
-        (b'[{"a": 1}, {"a": 2}]', "line 1 is not valid JSON Lines"),
+        (b'[{"a": 1},\n{"a": }]', "not valid JSON.*line 2"),
     ],
 )
 def test_damaged_files(content, message, saved, columns_of):
@@ -134,9 +136,9 @@ def test_pandas_types_and_names(columns_of):
 
 
 def test_parquet(saved, columns_of):
-    pq.write_table(pa.table({"other": [1]}), saved("", "run=1/d1"))
+    pq.write_table(pa.table({"other": [1]}), saved("", "run/d1"))
     extra = {"price": [Decimal("0.30")] * 3, "__index_level_0__": [5, 3, 9]}
-    pq.write_table(pa.table(COLUMNS | extra), path := saved("", "run=1/d[1]"), row_group_size=2)
+    pq.write_table(pa.table(COLUMNS | extra), path := saved("", "run/d[1]"), row_group_size=2)
     assert columns_of(path) == COLUMNS | {"price": [0.3] * 3}
 
 
@@ -202,7 +204,7 @@ def test_workbook(saved, columns_of, monkeypatch):
         assert "--sheet picks another: 'About'" in source.notes[0]
     with pytest.raises(UsageError, match="--sheet can be 'About', 'Data'"):
         columns_of(path, sheet="Other")
-    monkeypatch.setattr("novikoff.files.formats.workbook.MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("novikoff.files.formats.xlsx.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(DataError, match="unpacks to more than the limit"):
         columns_of(path)
 
@@ -251,9 +253,10 @@ def test_public_files_need_no_options(name, rows, options, real_data):
     frame = pd.read_csv(real_data / name, na_values="?", **careful | options)
     with open_source(real_data / name) as source:
         table = source.read()
-    assert (len(table), table.has_header) == (rows, "header" in options)
+    assert (len(table), source.has_header) == (rows, "header" in options)
     for ours, (_, theirs) in zip(table.columns.values(), frame.items(), strict=True):
         if theirs.dtype.kind in "if":
             np.testing.assert_array_equal(ours, theirs)
         else:
-            assert ours.tolist() == [v.strip() if isinstance(v, str) else None for v in theirs]
+            cells = [None if cell in MISSING else cell for cell in ours]
+            assert cells == [v.strip() if isinstance(v, str) else None for v in theirs]

@@ -15,7 +15,6 @@ import pytest
 import novikoff
 from novikoff import DataError, UsageError
 from novikoff.features import words
-from novikoff.files import reading
 from novikoff.files.formats import libsvm
 from novikoff.pipeline.backends import cache, choice
 from novikoff.saving import checkpoints
@@ -27,7 +26,7 @@ ROWS = 3000
 def small_blocks(monkeypatch):
     monkeypatch.setattr(cache, "CHUNK_BYTES", 2**9)
     monkeypatch.setattr(cache, "BLOCK_CHUNKS", 32)
-    monkeypatch.setattr(reading, "BLOCK_BYTES", 2**14)
+    monkeypatch.setattr("novikoff.files.source.BLOCK_BYTES", 2**14)
     monkeypatch.setattr(libsvm, "BATCH_BYTES", 2**13)
     monkeypatch.setattr("novikoff.files.blocks.SAMPLE_BYTES", 0)
     monkeypatch.setattr(words, "_SAMPLE_CHARACTERS", 20_000)

@@ -6,15 +6,16 @@ from typing import Any
 from click import Argument
 
 from novikoff.cli.parsing import Bundle, option
+from novikoff.files.reading import FORMATS, Reading
 
 DATA = Argument(
-    ["data"], help="Delimited text, LIBSVM, Parquet, JSON Lines or xlsx; - for standard input."
+    ["data"], help="CSV, Excel, Parquet, JSON, ARFF, LIBSVM and more; - for standard input."
 )
 DATA_FILES = Argument(
     ["data"],
     nargs=-1,
     required=True,
-    help="Delimited text, LIBSVM, Parquet, JSON Lines or xlsx: one file, several, a pattern such "
+    help="CSV, Excel, Parquet, JSON, ARFF, LIBSVM and more: one file, several, a pattern such "
     "as 'parts/*.csv', or - for standard input.",
 )
 MODEL_FILE = Argument(
@@ -29,24 +30,19 @@ TARGET = option(
 AS_JSON = option("--json as_json", "Print the result as JSON.", is_flag=True)
 
 
-def _reading(**given: Any) -> Any:
-    from novikoff.files.reading import Reading
-
-    return Reading(**given)
-
-
 def _reading_options(format_flags: str) -> Bundle:
     options = [
-        option(f"{format_flags} format", "csv, libsvm, parquet, jsonl or xlsx.", "NAME"),
+        option(f"{format_flags} format", f"One of {', '.join(FORMATS)}.", "NAME"),
         option("--delimiter", "One character, or tab, or space.", "CHAR"),
         option("--header/--no-header", "Whether the first row names the columns.", default=None),
         option("--skip", "Lines above the table.", "N", type=int),
         option("--encoding", "Such as utf-8 or gbk.", "NAME"),
         option("--decimal", "The decimal mark: . or ,", "CHAR"),
+        option("--date-order", "For dates such as 01/02/03: dmy, mdy or ymd.", "ORDER"),
         option("--sheet", "A workbook's sheet, by name or number.", "NAME"),
         option("--index-base", "The first index of a LIBSVM file.", "0|1", type=int),
     ]
-    return Bundle(_reading, {"Reading the file (found out unless given)": options})
+    return Bundle(Reading, {"Reading the file (found out unless given)": options})
 
 
 READING = _reading_options("--format --input-format")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from pathlib import Path
 
 from novikoff.errors import UsageError
@@ -19,7 +20,15 @@ def check_output(output: Path | None, *inputs: str | Path | None) -> None:
         raise UsageError(f"The output {str(output)!r} is a folder. Name a file.")
     if not output.parent.is_dir():
         raise UsageError(f"There is no folder {str(output.parent)!r} for the output. Create it.")
-    if not output.is_file():
+    if output.exists() and not output.is_file():  # a pipe or a device
+        return
+    try:
+        tempfile.TemporaryFile(dir=output.resolve().parent).close()
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {str(output)!r} in its folder: {error.strerror}. Choose another folder."
+        ) from None
+    if not output.exists():
         return
     for source in inputs:
         if source == "-":

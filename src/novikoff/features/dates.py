@@ -1,69 +1,118 @@
-"""Dates and times, as a number of days."""
+"""Dates as a number of days, and lengths of time as seconds. One cell at a time."""
 
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time
 
+from novikoff.files.cells import unquoted
+from novikoff.files.reading import DATE_ORDERS
+
+POSIX_FIRST_YEAR = 1969  # of the hundred that two digits stand for
+CLOCKS = ("h:m", "m:s")  # what 12:30 can mean
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 _DATE = re.compile(
-    rf"(\d{{1,4}}|{_NAME})[-/. 年]{{1,2}}(\d\d?|{_NAME})[-/., 月]{{1,2}}(\d{{1,4}})日?"
-    r"(?:[ t,]{1,2}(\d\d?:\d\d[-+:.\dz]*) ?([ap]m)?(?: ?utc)?)?",
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+    rf"(\d{{1,4}}|{_NAME})(?:st|nd|rd|th)?[-/. 年]{{1,2}}(\d\d?|{_NAME})(?:st|nd|rd|th)?"
+    r"[-/., 月]{1,2}(\d{1,4})日?"
+    r"(?:[ t,:]{1,2}(\d\d?:\d\d[:.\d]*) ?([ap]m)? ?(?:utc|gmt)?(z|[-+]\d\d(?::?\d\d)?)?(?: utc)?)?",
     re.IGNORECASE,
 )
-# The places of the year, the month and the day.
-ORDERS = {"year first": (0, 1, 2), "day first": (2, 1, 0), "month first": (2, 0, 1)}
+_YEAR_LAST = re.compile(rf"(\w+ {_NAME}) +(\d\d?)( \d\d:.*) (\d{{4}})", re.IGNORECASE)  # as in C
+_MONTH_ALONE = re.compile(r"\d{4}-\d\d")
+_DURATION = re.compile(
+    r"(?:(?P<days>-?\d{1,9}) days?,? ?)?(?:(?P<sign>[-+])?(?P<first>\d{1,9}):(?P<second>[0-5]\d)"
+    r"(?::(?P<third>[0-5]\d))?(?P<fraction>\.\d+)?(?: ?(?P<half>[ap])\.?m\.?)?)?",
+    re.IGNORECASE,
+)
+_NUMBER = r"(\d{1,12}(?:\.\d+)?)"
+_ISO_DURATION = re.compile(rf"P(?:{_NUMBER}D)?T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?")
 
 
-def looks_like_date(text: str) -> bool:
-    return any(to_days(text, order) is not None for order in ORDERS)
+def days(text: str, first_year: int = POSIX_FIRST_YEAR) -> dict[str, float]:
+    """Days since 1970, under each order of day, month and year that fits.
 
-
-def to_days(text: str, order: str) -> float | None:
-    """Days since 1970, or None. `order` matters only where the text itself leaves a doubt.
-
-    >>> [to_days(text, "day first") for text in ("1970-02-01", "1/2/1970 12:00", "Feb 1, 1970")]
-    [31.0, 31.5, 31.0]
+    >>> days("Feb 1, 1970"), days("1/2/1970 12:00")
+    ({'dmy': 31.0, 'mdy': 31.0, 'ymd': 31.0}, {'dmy': 31.5, 'mdy': 1.5})
     """
-    if not (parts := _DATE.fullmatch(text)):
-        return None
-    *fields, clock, half = parts.groups()
-    if fields[0].isalpha():
-        order = "month first"
-    elif len(fields[0]) == 4:
-        order = "year first"
-    elif fields[1].isalpha():
-        order = "day first"
-    elif order == "year first":
-        return None  # which takes a year of four digits
-    year, month, day = (fields[place] for place in ORDERS[order])
-    with suppress(ValueError, OverflowError):
-        day_of = datetime(_year(year), _month(month), int(day))
-        moment = datetime.combine(day_of, _time(clock or "00:00", half))
-        return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH).total_seconds() / 86_400
-    return None
+    if not (parts := _parts(text)):
+        return {}
+    found = {}
+    for order, (year, month, day) in fields(text).items():
+        with suppress(ValueError, OverflowError):
+            day_of = datetime(_year(year, first_year), _month(month), int(day))
+            moment = datetime.combine(day_of, _time(*parts.groups()[3:]))
+            moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+            found[order] = (moment - _EPOCH).total_seconds() / 86_400
+    return found
 
 
-def fitting_orders(texts: list[str]) -> list[str]:
-    """One order for each different way to read the most of these dates."""
-    readings = {tuple(to_days(text, order) for text in texts): order for order in reversed(ORDERS)}
-    fewest = min(days.count(None) for days in readings)
-    return [order for days, order in readings.items() if days.count(None) == fewest]
+def fields(text: str) -> dict[str, tuple[str, str, str]]:
+    """The year, the month and the day as typed. The text itself may leave no doubt of them."""
+    if not (parts := _parts(text)):
+        return {}
+    first, second, third = parts.groups()[:3]
+    by_order = {
+        "dmy": (third, second, first),
+        "mdy": (third, first, second),
+        "ymd": (first, second, third),
+    }
+    if first.isalpha() or len(first) == 4 or second.isalpha():
+        plain = "mdy" if first.isalpha() else "ymd" if len(first) == 4 else "dmy"
+        return dict.fromkeys(DATE_ORDERS, by_order[plain])
+    return by_order
 
 
-def _year(text: str) -> int:
+def seconds(text: str) -> dict[str, float]:
+    """A length of time or a time of day, under each meaning of its first field.
+
+    >>> seconds("1 days 00:01:30")["h:m"], seconds("12:30")
+    (86490.0, {'h:m': 45000.0, 'm:s': 750.0})
+    """
+    text = unquoted(text)
+    if (iso := _ISO_DURATION.fullmatch(text)) and any(iso.groups()):
+        pairs = zip(iso.groups("0"), (86_400, 3600, 60, 1), strict=True)
+        return dict.fromkeys(CLOCKS, sum(float(count) * size for count, size in pairs))
+    if not (text and (parts := _DURATION.fullmatch(text))):
+        return {}
+    first, second, third = (int(parts[name] or 0) for name in ("first", "second", "third"))
+    if parts["half"]:
+        first = first % 12 + 12 * (parts["half"].lower() == "p")
+    sign, fraction = -1 if parts["sign"] == "-" else 1, float(parts["fraction"] or 0)
+    total = 86_400 * int(parts["days"] or 0) + sign * (
+        3600 * first + 60 * second + third + fraction
+    )
+    if any(parts.group("days", "third", "half")):
+        return dict.fromkeys(CLOCKS, total)
+    short = {"m:s": sign * (60 * first + second + fraction)}
+    return short if parts["fraction"] else {"h:m": total, **short}
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    text = unquoted(text)
+    if found := _DATE.fullmatch(text):
+        return found
+    if _MONTH_ALONE.fullmatch(text):
+        return _DATE.fullmatch(f"{text}-01")
+    late = _YEAR_LAST.fullmatch(text)
+    return late and _DATE.fullmatch(late.expand(r"\1 \2 \4\3"))
+
+
+def _year(text: str, first: int) -> int:
     if len(text) not in (2, 4):
         raise ValueError(text)
-    return int(text) if len(text) == 4 else 1969 + (int(text) - 69) % 100  # as POSIX has it
+    return int(text) if len(text) == 4 else first + (int(text) - first) % 100
 
 
 def _month(text: str) -> int:
     return _MONTHS.index(text[:3].lower()) + 1 if text.isalpha() else int(text)
 
 
-def _time(clock: str, half: str | None) -> time:
-    moment = time.fromisoformat(clock.upper() if clock[2] == ":" else "0" + clock.upper())
+def _time(clock: str | None, half: str | None, zone: str | None) -> time:
+    clock = clock or "00:00"
+    moment = time.fromisoformat("0" * (clock[2] != ":") + clock + (zone or "").upper())
     if half is None:
         return moment
     return moment.replace(hour=moment.hour % 12 + (12 if half.lower() == "pm" else 0))

@@ -4,14 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
-from novikoff.features.base import Matrix
+from novikoff.features.base import Matrix, Recipe
 from novikoff.features.choices import ColumnName, Columns
+from novikoff.features.dataset import classes_of
+from novikoff.features.inputs import open_input
 from novikoff.features.labelled import read_labelled
-from novikoff.features.labels import Labels
-from novikoff.features.spelling import distinct, spelled
-from novikoff.files.sources import Reading
+from novikoff.features.labels import MISSING, Labels
+from novikoff.features.spelling import distinct
+from novikoff.files.cells import spelled
+from novikoff.files.sources import Expected, Reading
 from novikoff.files.table import SparseTable, Table
 
 
@@ -26,6 +30,8 @@ class Examples:
     found: str  # the source's name, and how it was read
     notes: list[str]
     table: Table | SparseTable
+    recipe: Recipe
+    layout: Expected | None
 
     @property
     def classes(self) -> list[str]:
@@ -34,6 +40,20 @@ class Examples:
     def place(self, row: int) -> str:
         """Where a row of X came from, as in "iris.csv, line 7"."""
         return self.table.place(row)
+
+    def like(self, source: Any, reading: Reading | None = None) -> tuple[Matrix, NDArray[np.int32]]:
+        """X and y of another source's rows that have a label. An unknown class is -1."""
+        with open_input(source, reading or Reading(), self.recipe, self.layout) as data:
+            label = data.find_label(None)
+            blocks = list(data.blocks([label] if label else []))
+            parts = [self.recipe.apply(block, note=data.note) for block in blocks]
+        y = np.concatenate([classes_of(block, label, self.labels) for block in blocks])
+        X = (
+            np.vstack(parts)
+            if isinstance(parts[0], np.ndarray)
+            else scipy.sparse.vstack(parts, "csr")
+        )
+        return X[y != MISSING], y[y != MISSING].clip(min=-1)
 
     def cells(self, row: int) -> dict[str, str]:
         """A row's cells by column, the label aside."""
@@ -51,15 +71,17 @@ def read_examples(
 ) -> Examples:
     """Categories become indicators and text becomes hashed words, but numbers stay as they are."""
     data = read_labelled(source, target, reading, columns)
-    recipe = data.learn_recipe(scaled=False, note=data.notes.append)
+    recipe = data.dataset.learn_recipe(scaled=False, note=data.notes.append)
     return Examples(
         X=recipe.apply(data.table),
         y=data.classes,
-        labels=data.labels,
+        labels=data.dataset.labels,
         features=recipe.feature_names(),
-        target=data.layout.label if data.layout else None,
-        rows=np.delete(np.arange(len(data.table) + len(data.left_out)), data.left_out),
+        target=data.dataset.label,
+        rows=data.rows,
         found=data.found,
         notes=data.notes,
         table=data.table,
+        recipe=recipe,
+        layout=data.dataset.layout,
     )

@@ -11,6 +11,7 @@ import numpy as np
 from novikoff.errors import DataError, UsageError
 from novikoff.features.base import Recipe, listed
 from novikoff.features.choices import ColumnName, find_column, match_column
+from novikoff.features.styles import Witness
 from novikoff.features.table import TableRecipe
 from novikoff.files.sources import Expected, Reading, Source, open_source
 from novikoff.files.table import SparseTable, Table
@@ -29,8 +30,11 @@ class Input:
         self.name, self.note = source.name, source.note
         self._source, self._label = source, layout and layout.label
         require_same_kind(source, layout)
-        needed = recipe.columns if isinstance(recipe, TableRecipe) else []
-        self._text = recipe.text_columns if isinstance(recipe, TableRecipe) else []
+        source.keep_totals = True  # every row gets its prediction
+        needed, self._text, self._styles = [], [], {}
+        if isinstance(recipe, TableRecipe):
+            needed, self._text = recipe.columns, recipe.text_columns
+            self._styles = recipe.numbers.styled
         self._known_as = _match(needed, source, layout.names if layout else [])
         self.names = [self._known_as.get(name, name) for name in source.names]
         # Centred features are dense, even where the file is sparse.
@@ -38,6 +42,7 @@ class Input:
 
     def find_label(self, target: ColumnName | None) -> str | None:
         """The label's column; None for LIBSVM, where it is always there."""
+        self._source.keep_totals = False  # rows are to be judged, and totals are no example
         if self._source.sparse:
             if target is not None:
                 raise UsageError("The label of a LIBSVM row comes first. Leave out --target.")
@@ -51,19 +56,22 @@ class Input:
             "name, give --target. For rows without labels, use predict."
         )
 
-    def keep_na(self, label: str) -> None:
-        """Read NA in that column as a class."""
-        self._source.na_column = self._source.names[self.names.index(label)]
-
     def blocks(self, as_written: Sequence[str] = ()) -> Iterator[Table | SparseTable]:
-        wanted = {*self._text, *as_written}
-        text = [name for name in self._source.names if self._known_as.get(name, name) in wanted]
-        longest = _BLOCK_BYTES // max(1, self._source.row_bytes)
+        source, witness = self._source, Witness(self._styles, self._source.reading)
+        # A number that was never text must not become a cell that has two readings.
+        typed = [
+            name for name in as_written if source.reading.delimiter or name not in self._styles
+        ]
+        wanted = {*self._text, *typed}
+        text = [name for name in source.names if self._known_as.get(name, name) in wanted]
+        longest = _BLOCK_BYTES // max(1, source.row_bytes)
         rows = max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // self._row_cells, longest))
-        for block in self._source.blocks(rows, text):
+        for block in source.blocks(rows, text):
             if isinstance(block, Table):
                 columns = dict(zip(self.names, block.columns.values(), strict=True))
-                block = replace(block, columns=columns)
+                clues = {self._known_as.get(name, name): c for name, c in block.clues.items()}
+                block = replace(block, columns=columns, clues=clues)
+                witness.judge(witness.look_at(block))
             yield block
 
 

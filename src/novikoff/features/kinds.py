@@ -1,156 +1,191 @@
 """Guessing what a column holds."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from novikoff.features.base import Floats, Note, counted, listed
-from novikoff.features.dates import fitting_orders, looks_like_date, to_days
-from novikoff.features.numbers import IN_UNIT, LENIENT, PLAIN, read_numbers
-from novikoff.features.spelling import distinct, key_of
+from novikoff.errors import DataError
+from novikoff.features.base import Floats, Note, listed
+from novikoff.features.categories import level_key
+from novikoff.features.identifiers import is_named_like_an_id, numbering
+from novikoff.features.spelling import distinct_in
+from novikoff.features.styles import DATE, DURATION, Style, is_missing
 from novikoff.features.words import UNSPACED
-from novikoff.files.cells import to_number
+from novikoff.files.cells import CURRENCIES, NO_NUMBER, Quantity, quantity, unquoted
+from novikoff.files.source import ASIDE, CATEGORICAL, NUMERIC, TEXT
 from novikoff.files.table import Table, is_text
 
-NUMERIC, CATEGORICAL, TEXT, ASIDE = "numeric", "categorical", "text", "ignore"
 # Why a column is set aside.
 ASKED = "ignored"
 CONSTANT = "constant"
 IDENTIFIER = "an identifier"
-UNCLEAR_DATE = "dates that are unclear; write them as year-month-day"
 
-_ID_NAME = re.compile(
-    r"(?i:^(?:.*[\W_])?(?:id|uuid)$|^(?:index|row[\W_]?(?:no|num|number)?|no\.?|#|序号|编号)$)"
-    r"|[a-z]I[dD]$"
-)
-_MEASURE = re.compile(r"([-+.,\d]+)\s*([^-+.,\d\s]{1,12})")
 _SAMPLE = 2_000  # different cells that are looked at closely
-_ENOUGH_ROWS = 20  # in a smaller table, a measurement may count 1, 2, 3 by chance
+_FEW = 10  # different values, which may as well be categories
+_FEW_WORDS = 20
+_BOUND = re.compile(r"[<>≤≥~]=? ?[-+]?[\d.,]+\D*")
+_MONEY = re.compile(
+    rf".*[{CURRENCIES}].*|usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn"
+    r"|rub|krw|zar|sgd|hkd|aed|idr|kr\.?|rs\.?|rp\.?|fr\.?"
+)
 
 
 class Kind(NamedTuple):
     name: str
-    detail: str = ""  # the style of a numeric column, or why a column is set aside
+    why: str = ""  # a column is set aside
+    style: Style = Style()  # of a numeric column, before its conventions are settled
 
 
 def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> Kind:
-    """`table` may be a sample of so many rows.
+    """`table` may be a sample of so many rows. With `exact`, constant numbers stay."""
+    if not is_text(table[name]):
+        return _kind_of_numbers(table, name, table[name], exact, note, rows)
+    cells = _Sample.of(table, name)
+    style = _likeliest_style(cells)
+    is_value = np.array([bool(style.readings(text)) for text in cells.texts], bool)
+    if _is_measured(name, style, cells, is_value):
+        if style != Style():
+            return Kind(NUMERIC, style=style)
+        kind = _kind_of_numbers(table, name, _rough_values(table, name), exact, note, rows)
+        # The words may be all that varies.
+        return Kind(CATEGORICAL) if kind.why == CONSTANT and not is_value.all() else kind
+    texts = distinct_in(table, name)[0]
+    if len(texts) <= _SAMPLE and len({level_key(unquoted(text)) for text in texts}) == 1:
+        return Kind(ASIDE, CONSTANT)
+    if not cells.texts:
+        return Kind(CATEGORICAL)  # of ways to say nothing
+    if not style.unit and cells.counts @ is_value > cells.counts.sum() / 2 and not is_value.all():
+        note(
+            f"Column {name!r} has words such as {listed([cells.texts[is_value.argmin()]])} among "
+            f"its {style.measure}s, and is not used as {style.measure}s. --numeric changes that."
+        )
+    if _is_free_text(cells):
+        return Kind(TEXT)
+    if cells.repeats < 1.1 and (cells.filled >= 10 or is_named_like_an_id(name)):
+        return Kind(ASIDE, IDENTIFIER)
+    return Kind(CATEGORICAL)
 
-    With `exact`, constant numbers stay, and a stray word among numbers is an error.
-    """
-    if is_text(table[name]):
-        return _kind_of_text(table, name, exact, note, rows)
-    values = table[name]
+
+def numeric_kind(table: Table, name: str) -> Kind:
+    """For a column that is to be read as numbers, whatever else it holds."""
+    if not is_text(table[name]):
+        return Kind(NUMERIC)
+    cells = _Sample.of(table, name)
+    style = _likeliest_style(cells)
+    if cells.texts and not any(map(style.readings, cells.texts)):
+        style.read(table, name)  # which refuses the first word, with its place
+    return Kind(NUMERIC, style=style)
+
+
+class _Sample(NamedTuple):
+    """Some of a column's different cells, missing ones aside."""
+
+    texts: list[str]
+    counts: np.ndarray  # the rows of each
+    different: int  # in the whole column
+    filled: int
+
+    @classmethod
+    def of(cls, table: Table, name: str) -> "_Sample":
+        texts, rows = distinct_in(table, name)
+        counts = np.bincount(rows)
+        filled = np.flatnonzero([not is_missing(text) for text in texts])
+        picked = filled[:: 1 + len(filled) // _SAMPLE]
+        chosen = [unquoted(texts[code]) for code in picked]
+        return cls(chosen, counts[picked], len(filled), int(counts[filled].sum()))
+
+    @property
+    def repeats(self) -> float:
+        return self.filled / self.different
+
+
+def _kind_of_numbers(
+    table: Table, name: str, values: Floats, exact: bool, note: Note, rows: int
+) -> Kind:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isnan(low):
         return Kind(ASIDE, CONSTANT)
     if low == high and not exact:
         # A column of ticks: one value, or nothing.
         return Kind(CATEGORICAL) if np.isnan(values).any() else Kind(ASIDE, CONSTANT)
-    if _is_identifier(table, name, exact, rows):
-        return Kind(ASIDE, IDENTIFIER)
-    return Kind(NUMERIC, PLAIN)
+    use = numbering(name, values, name == next(iter(table.columns)), rows, note)
+    return Kind(use, IDENTIFIER * (use == ASIDE))
 
 
-def numeric_kind(table: Table, name: str, note: Note) -> Kind:
-    """For a column that is to be read as numbers, whatever else it holds."""
-    if not is_text(table[name]):
-        return Kind(NUMERIC, PLAIN)
-    texts, rows = distinct(table[name])
-    is_word = np.array([to_number(text, table.decimal) is None for text in texts])[rows]
-    if is_word.all():
-        return Kind(NUMERIC, PLAIN)  # which refuses the first cell
-    if is_word.any():
-        first = int(is_word.argmax())
-        note(
-            f"Column {name!r} is used as numbers, with {counted(int(is_word.sum()), 'cell')} "
-            f"counted as missing, such as {listed([table[name][first]])} ({table.place(first)})."
+def _rough_values(table: Table, name: str) -> Floats:
+    return np.fmin.reduce(Style().all_readings(table, name), axis=1)[distinct_in(table, name)[1]]
+
+
+def _likeliest_style(cells: _Sample) -> Style:
+    """The one that reads most of the different cells."""
+    found = [(quantity(text), count) for text, count in zip(cells.texts, cells.counts, strict=True)]
+    measured = [(one, count) for one, count in found if one and _has_true_unit(one)]
+    units = Counter(one.unit for one, _ in measured if one.unit)
+    unit, count = next(iter(units.most_common(1)), ("", 0))
+    # In a column of bare numbers, 12a is a slip. But 12% could be meant, and must not pass as such.
+    is_shared = unit == "%" or 5 * count >= len(measured)
+    styles = [Style(DATE, ""), Style(DURATION, "h:m"), Style(unit=unit * is_shared)]
+    few = cells.texts[:: 1 + len(cells.texts) // 200]
+    scores = [sum(bool(style.readings(text)) for text in few) for style in styles]
+    return styles[int(np.argmax(scores)) if any(scores) else -1]
+
+
+def _has_true_unit(found: Quantity) -> bool:
+    """What stands before a whole number is seldom a unit: Room 12 and P1001 are names."""
+    if not found.in_front or _MONEY.fullmatch(found.unit):
+        return True
+    return not any(value.is_integer() for value in found.values.values())
+
+
+def _is_measured(name: str, style: Style, cells: _Sample, is_value: np.ndarray) -> bool:
+    """Whether the column is mostly numbers, dates or durations, whatever its other cells say."""
+    if style.unit == "%":  # bare numbers among them are refused later, by name
+        is_value = is_value | [bool(Style().readings(text)) for text in cells.texts]
+    if not is_value.any():
+        return False
+    values = [text for text, fits in zip(cells.texts, is_value, strict=True) if fits]
+    others = [text for text, fits in zip(cells.texts, is_value, strict=True) if not fits]
+    words = [text for text in others if text.casefold() not in NO_NUMBER]
+    varied = len(values) > _FEW or 2 * len(values) > cells.filled
+    if style.unit:
+        _refuse_mixed_units(name, style, values, words)
+    if not words:
+        if style.measure == DATE or varied:
+            return True
+        grades = any(text.endswith("-") for text in values)  # 3- is no -3
+        bare = all((found := quantity(text)) and found.is_bare for text in values)
+        return bare and not grades and not (others and len(values) < 2)
+    words = [text for text in words if not _BOUND.fullmatch(text)]
+    share = cells.counts @ is_value / cells.counts.sum()
+    if share > 0.95:
+        return varied or style.measure == DATE
+    fractions = style.measure != DATE and any(re.search(r"\d[.,]\d", text) for text in values)
+    few_words = len(words) <= _FEW_WORDS or fractions
+    return varied and few_words and (share > 0.5 or len(values) > 2 * len(others))
+
+
+def _refuse_mixed_units(name: str, style: Style, values: list[str], words: list[str]) -> None:
+    """Seats such as 12A and 12B are no measurements: those have spaces or decimals."""
+    others = {text: found for text in words if (found := quantity(text)) and _has_true_unit(found)}
+    units, total = {found.unit for found in others.values()}, len(values) + len(words)
+    measured = any(re.search(rf"[ .,{CURRENCIES}]", text) for text in others)
+    frequent = len(others) > max(1, total / 20) and len(values) + len(others) > max(
+        _FEW, 0.9 * total
+    )
+    if measured and frequent and len(units) < 5 and len(values) + len(others) > 2 * _FEW:
+        raise DataError(
+            f"Column {name!r} has numbers in several units, such as "
+            f"{listed([values[0], next(iter(others))])}. Convert them to one, or name the column "
+            "under --categorical, --text or --ignore."
         )
-    return Kind(NUMERIC, LENIENT)
 
 
-def _is_identifier(table: Table, name: str, exact: bool, rows: int) -> bool:
-    """A few gaps, such as a row of totals leaves, do not make it a measurement."""
-    named_so, comes_first = _ID_NAME.search(name), not exact and name == next(iter(table.columns))
-    if not (named_so or comes_first):
-        return False
-    values = read_numbers(table, name, LENIENT)
-    known = values[~np.isnan(values)]
-    if len(known) < 0.9 * len(values):
-        return False
-    return bool(named_so and _all_but_unique(known)) or (comes_first and _counts_rows(known, rows))
-
-
-def _all_but_unique(values: Floats, share: float = 0.9) -> bool:
-    whole = (values == np.round(values)).all()
-    return bool(whole) and len(np.unique(values)) >= share * len(values)
-
-
-def _counts_rows(values: Floats, rows: int) -> bool:
-    """True of 1, 2, 3 and so on in any order, and of half of them or more, as in a fold."""
-    low, high = values.min(), values.max()
-    dense = rows >= _ENOUGH_ROWS and 0 <= low < 10 * rows / len(values) and high < 2.1 * rows
-    return dense and _all_but_unique(values, share=1)
-
-
-def _shared_unit(texts: Iterable[str], decimal: str) -> str | None:
-    """The unit, if every cell is a number that ends in the same one, as in "165 g"."""
-    unit = None
-    for text in texts:
-        parts = _MEASURE.fullmatch(text)
-        if not parts or unit not in (None, parts[2]) or to_number(parts[1], decimal) is None:
-            return None
-        unit = parts[2]
-    return unit
-
-
-def _is_free_text(sample: list[str], different: int, repeats: float) -> bool:
+def _is_free_text(cells: _Sample) -> bool:
     """The fewer its words, the more varied a column must be to count as text."""
-    unspaced = len(re.findall(f"[{UNSPACED}]", "".join(sample)))
-    words = (sum(len(text.split()) for text in sample) + unspaced / 2) / len(sample)
-    if repeats < 2:
-        return words >= (1.5 if different >= _ENOUGH_ROWS else 3)
-    return (words >= 6 and different > 100) or (words >= 2 and different > 1000)
-
-
-def _kind_of_text(table: Table, name: str, exact: bool, note: Note, all_rows: int) -> Kind:
-    texts, rows = distinct(table[name])
-    if len(texts) <= _SAMPLE and len(set(map(key_of, texts))) == 1:
-        return Kind(ASIDE, CONSTANT)
-    counts = np.bincount(rows)
-    filled = np.flatnonzero([bool(text) for text in texts])
-    cells = int(counts[filled].sum())
-    picked = filled[:: 1 + len(filled) // _SAMPLE]
-    sample, share = [texts[code] for code in picked], counts[picked] / counts[picked].sum()
-
-    is_number = np.array([to_number(text, table.decimal) is not None for text in sample])
-    numbers, words = is_number.sum(), (~is_number).sum()
-    if share @ is_number > 0.95 or (share @ is_number > 0.5 and words <= 2):
-        if _is_identifier(table, name, exact, all_rows):
-            return Kind(ASIDE, IDENTIFIER)
-        if exact:
-            return Kind(NUMERIC, PLAIN)
-        if numbers > 10 or not words or numbers > cells / 2:
-            return numeric_kind(table, name, note)
-        note(
-            f"Column {name!r} has words such as {listed([sample[is_number.argmin()]])} among its "
-            "numbers, so it is read as categories. --numeric reads the words as missing cells."
-        )
-
-    if len(filled) > 10 and (unit := _shared_unit((texts[code] for code in filled), table.decimal)):
-        return Kind(NUMERIC, IN_UNIT + unit)
-
-    if share @ [looks_like_date(text) for text in sample] > 0.9:
-        orders = fitting_orders(sample)
-        if len(orders) > 1 or any(to_days(texts[code], orders[0]) is None for code in filled):
-            return Kind(ASIDE, UNCLEAR_DATE)
-        return Kind(NUMERIC, orders[0])
-
-    repeats = cells / len(filled)
-    if _is_free_text(sample, len(filled), repeats):
-        return Kind(TEXT)
-    if repeats < 1.1 and (cells >= 10 or _ID_NAME.search(name)):
-        return Kind(ASIDE, IDENTIFIER)
-    return Kind(CATEGORICAL)
+    unspaced = len(re.findall(f"[{UNSPACED}]", "".join(cells.texts)))
+    words = (sum(len(text.split()) for text in cells.texts) + unspaced / 2) / len(cells.texts)
+    if cells.repeats < 2:
+        return words >= (1.5 if cells.different >= 20 else 3)
+    return (words >= 6 and cells.different > 100) or (words >= 2 and cells.different > 1000)

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from novikoff.features.base import Recipe, are_texts, require
 from novikoff.features.categories import Categories
 from novikoff.features.indexed import IndexedRecipe
-from novikoff.features.numbers import Numbers
+from novikoff.features.numeric import Numbers
+from novikoff.features.styles import Style
 from novikoff.features.table import TableRecipe
 from novikoff.features.words import Words
-from novikoff.files.sources import Expected
+from novikoff.files.sources import Expected, Reading
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -21,8 +22,13 @@ def pack_recipe(recipe: Recipe, arrays: Arrays) -> dict[str, Any]:
     """The JSON part. The recipe's arrays are added to `arrays`."""
     if not isinstance(recipe, TableRecipe):
         return _pack(recipe, "indexed", arrays)
+    plain = vars(Style())
+    styles = [
+        {name: value for name in plain if (value := getattr(style, name)) != plain[name]}
+        for style in recipe.numbers.styles
+    ]
     return {
-        "numbers": _pack(recipe.numbers, "numbers", arrays),
+        "numbers": _pack(recipe.numbers, "numbers", arrays) | {"styles": styles},
         "categories": [_pack(part, "categories", arrays) for part in recipe.categories],
         "words": [_pack(part, f"words{i}", arrays) for i, part in enumerate(recipe.words)],
         "set_aside": recipe.set_aside,
@@ -33,8 +39,9 @@ def unpack_recipe(meta: dict[str, Any], arrays: Arrays, layout: Expected | None)
     if layout is None:
         return _unpack(IndexedRecipe, meta, "indexed", arrays)
     require(isinstance(meta["set_aside"], dict), "columns")
+    styles = [Style(**style) for style in meta["numbers"]["styles"]]
     recipe = TableRecipe(
-        _unpack(Numbers, meta["numbers"], "numbers", arrays),
+        _unpack(Numbers, {**meta["numbers"], "styles": styles}, "numbers", arrays),
         [_unpack(Categories, part, "categories", arrays) for part in meta["categories"]],
         [_unpack(Words, part, f"words{i}", arrays) for i, part in enumerate(meta["words"])],
         meta["set_aside"],
@@ -49,7 +56,9 @@ def unpack_layout(meta: dict[str, Any] | None) -> Expected | None:
         return None
     layout = Expected(**meta)
     require(are_texts(layout.names) and len(set(layout.names)) == len(layout.names), "columns")
-    require(layout.label in layout.names and layout.decimal in (".", ","), "columns")
+    require(layout.label in layout.names, "columns")
+    require(layout.encoding is None or are_texts([layout.encoding]), "encodings")
+    Reading(encoding=layout.encoding)  # which refuses a codec that is not for text
     require(isinstance(layout.has_header, bool), "columns")
     return layout
 

@@ -1,10 +1,13 @@
 """The recipe for a table with named columns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from novikoff.errors import DataError
 from novikoff.features import kinds
@@ -20,16 +23,22 @@ from novikoff.features.base import (
     require,
 )
 from novikoff.features.categories import Categories
+from novikoff.features.conventions import settled
 from novikoff.features.kinds import Kind
-from novikoff.features.numbers import Numbers
+from novikoff.features.numeric import Numbers
+from novikoff.features.styles import DATE, NUMBER, Style
 from novikoff.features.words import Words
 from novikoff.files.blocks import Blocks, as_blocks
+from novikoff.files.columns import text_of
+from novikoff.files.source import ASIDE, CATEGORICAL, NUMERIC, TEXT
 from novikoff.files.table import Table, is_text
+
+Given = Mapping[str, str | Style]  # for some columns, a kind or a style that is not to be guessed
 
 
 @dataclass(frozen=True, eq=False)
 class TableRecipe(Recipe):
-    """The features are the numbers, then the categories, then the words."""
+    """The features are the numbers and their odd cells, then the categories, then the words."""
 
     numbers: Numbers
     categories: list[Categories]
@@ -42,48 +51,36 @@ class TableRecipe(Recipe):
 
     @classmethod
     def learn(
-        cls, rows: Table | Blocks, given: dict[str, str], scaled: bool = True, note: Note = no_note
+        cls, rows: Table | Blocks, given: Given, scaled: bool = True, note: Note = no_note
     ) -> "TableRecipe":
-        """`given` has the kinds that the user chose; the rest are guessed from a sample."""
         blocks = as_blocks(rows)
-        table = blocks.sample()
-        found = {
-            name: _chosen_kind(table, name, given[name], note)
-            if name in given
-            else kinds.guess_kind(table, name, not scaled, note, len(blocks))
-            for name in blocks.names
-        }
-        if all(kind.name == kinds.ASIDE for kind in found.values()):
-            found = {name: _last_resort(table, name, kind) for name, kind in found.items()}
+        found = _kinds(blocks, given, not scaled, note)
 
-        def of_kind(wanted: str) -> dict[str, str]:
-            return {name: kind.detail for name, kind in found.items() if kind.name == wanted}
+        def of_kind(wanted: str) -> dict[str, Kind]:
+            return {name: kind for name, kind in found.items() if kind.name == wanted}
 
-        set_aside = of_kind(kinds.ASIDE)
-        reasons = {
-            why: listed(name for name in set_aside if set_aside[name] == why)
-            for why in dict.fromkeys(set_aside.values())
-        }
-        if len(set_aside) == len(found):
-            detail = "; ".join(f"{names}: {why}" for why, names in reasons.items())
-            raise DataError(
-                f"No column is left to learn from ({detail}). "
-                "--numeric, --categorical or --text brings a column back."
-            )
-        for why, names in reasons.items():
-            if why != kinds.ASKED:
-                note(f"Set aside {names}: {why}.")
+        styles = {name: kind.style for name, kind in of_kind(NUMERIC).items()}
+        unsettled = {n: s for n, s in styles.items() if not isinstance(given.get(n), Style)}
+        if unsettled:
+            styles |= settled(blocks, unsettled, not scaled, note)
         recipe = cls(
-            Numbers.learn(blocks, of_kind(kinds.NUMERIC), scaled, note),
-            [Categories.learn(blocks, name) for name in of_kind(kinds.CATEGORICAL)],
-            [Words.learn(blocks, name) for name in of_kind(kinds.TEXT)],
-            set_aside,
+            Numbers.learn(blocks, styles, scaled, note),
+            [Categories.learn(blocks, name, note) for name in of_kind(CATEGORICAL)],
+            [Words.learn(blocks, name) for name in of_kind(TEXT)],
+            {name: kind.why for name, kind in of_kind(ASIDE).items()},
         )
         if not recipe.width:
             raise DataError(f"There are no words to learn from in {listed(recipe.columns)}.")
         return recipe
 
-    @property
+    def decisions(self) -> Given:
+        """How each column is read, so that a fold does not judge anew from fewer rows."""
+        styles = {name: replace(s, sentinels=[]) for name, s in self.numbers.styled.items()}
+        categories = {part.column: CATEGORICAL for part in self.categories}
+        words = {part.column: TEXT for part in self.words}
+        return {**dict.fromkeys(self.set_aside, ASIDE), **styles, **categories, **words}
+
+    @cached_property
     def sparse_parts(self) -> list[Categories | Words]:
         return [*self.categories, *self.words]
 
@@ -95,31 +92,68 @@ class TableRecipe(Recipe):
     @property
     def text_columns(self) -> list[str]:
         """Those that must reach the recipe as written, even where they look like numbers."""
-        return self.numbers.dates + [part.column for part in self.sparse_parts]
+        times = [name for name, style in self.numbers.styled.items() if style.measure != NUMBER]
+        return times + [part.column for part in self.sparse_parts]
 
     @property
     def width(self) -> int:
-        return len(self.numbers.columns) + sum(part.width for part in self.sparse_parts)
+        return self.numbers.width + sum(part.width for part in self.sparse_parts)
 
     def feature_names(self) -> list[str]:
         return self.numbers.names() + [name for part in self.sparse_parts for name in part.names()]
 
+    def sources(self) -> list[str]:
+        """The column that each feature comes from."""
+        rest = [part.column for part in self.sparse_parts for _ in range(part.width)]
+        return self.numbers.sources() + rest
+
     def apply(self, table: Table, dtype: DTypeLike = np.float64, note: Note = no_note) -> Matrix:
         if not self.sparse_parts:
-            return self.numbers.encode(table, dtype)
+            return self.numbers.encode(table, dtype, note)
         parts = [part.encode(table, note) for part in self.sparse_parts]
         if self.numbers.columns:
-            parts.insert(0, _as_sparse(self.numbers.encode(table, np.float64)))
+            parts.insert(0, _as_sparse(self.numbers.encode(table, np.float64, note)))
         return scipy.sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
 
+    def encode_record(self, record: Mapping[str, Any]) -> tuple[list[int], list[float]] | None:
+        """The features and values that `apply` gives this row, in a small part of the time.
+
+        None if the record lacks a column or has an unusual cell, which only `apply` can judge.
+        """
+        try:
+            values = self.numbers.encode_cells([record[name] for name in self.numbers.columns])
+            cells = [text_of(record[part.column]).strip() for part in self.sparse_parts]
+        except KeyError:
+            return None
+        if values is None:
+            return None
+        features, start = list(range(len(values))), self.numbers.width
+        for part, cell in zip(self.sparse_parts, cells, strict=True):
+            places, more = part.encode_cell(cell)
+            features += [start + place for place in places]
+            values += more
+            start += part.width
+        return features, values
+
+    def extended(self, table: Table) -> tuple["TableRecipe", NDArray[np.intp]]:
+        """With the table's new categories and words, and the new place of each old feature."""
+        categories = [part.extended(table) for part in self.categories]
+        words = [part.extended(table) for part in self.words]
+        places, start = [np.arange(self.numbers.width)], self.numbers.width
+        grown = replace(self, categories=[c for c, _ in categories], words=[w for w, _ in words])
+        for part, (_, moved) in zip(grown.sparse_parts, [*categories, *words], strict=True):
+            places.append(start + moved)
+            start += part.width
+        return grown, np.concatenate(places)
+
     def scaling(self) -> tuple[Floats, Floats]:
-        rest = (0, self.width - len(self.numbers.columns))
-        return np.pad(self.numbers.centre, rest), np.pad(
-            self.numbers.scale, rest, constant_values=1
-        )
+        centre, scale = np.zeros(self.width), np.ones(self.width)
+        count = len(self.numbers.columns)
+        centre[:count], scale[:count] = self.numbers.centre, self.numbers.scale
+        return centre, scale
 
     def summary(self) -> str:
-        dates = len(self.numbers.dates)
+        dates = sum(style.measure == DATE for style in self.numbers.styles)
         counts = {
             "numeric column": len(self.numbers.columns) - dates,
             "date column": dates,
@@ -138,14 +172,43 @@ def _as_sparse(X: np.ndarray) -> Matrix:
     return matrix
 
 
-def _chosen_kind(table: Table, name: str, given: str, note: Note) -> Kind:
-    if given == kinds.NUMERIC:
-        return kinds.numeric_kind(table, name, note)
-    return Kind(given, kinds.ASKED if given == kinds.ASIDE else "")
+def _kinds(blocks: Blocks, given: Given, exact: bool, note: Note) -> dict[str, Kind]:
+    table = blocks.sample()
+    found = {
+        name: _chosen_kind(table, name, given[name])
+        if name in given
+        else kinds.guess_kind(table, name, exact, note, len(blocks))
+        for name in blocks.names
+    }
+    if all(kind.name == ASIDE for kind in found.values()):
+        found = {name: _last_resort(table, name, kind, note) for name, kind in found.items()}
+    reasons = {
+        why: listed(name for name, kind in found.items() if kind.why == why)
+        for why in dict.fromkeys(kind.why for kind in found.values() if kind.name == ASIDE)
+    }
+    if all(kind.name == ASIDE for kind in found.values()):
+        detail = "; ".join(f"{names}: {why}" for why, names in reasons.items())
+        raise DataError(
+            f"No column is left to learn from ({detail}). "
+            "--numeric, --categorical or --text brings a column back."
+        )
+    for why, names in reasons.items():
+        if why != kinds.ASKED:
+            note(f"Set aside {names}: {why}.")
+    return found
 
 
-def _last_resort(table: Table, name: str, kind: Kind) -> Kind:
+def _chosen_kind(table: Table, name: str, given: str | Style) -> Kind:
+    if isinstance(given, Style):
+        return Kind(NUMERIC, style=given)
+    if given == NUMERIC:
+        return kinds.numeric_kind(table, name)
+    return Kind(given, kinds.ASKED if given == ASIDE else "")
+
+
+def _last_resort(table: Table, name: str, kind: Kind, note: Note) -> Kind:
     """What looks like an identifier must be the data, if the table has nothing else."""
-    if kind.detail != kinds.IDENTIFIER:
+    if kind.why != kinds.IDENTIFIER:
         return kind
-    return Kind(kinds.TEXT) if is_text(table[name]) else kinds.numeric_kind(table, name, no_note)
+    note(f"Column {name!r} looks like an identifier, but is used, since there is nothing else.")
+    return Kind(TEXT) if is_text(table[name]) else Kind(NUMERIC)

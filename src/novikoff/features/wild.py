@@ -1,8 +1,10 @@
-"""Limits for a column in which a few wild values, such as 999999, would flatten all the others.
+"""Values that would flatten all the others in their column when it is scaled.
 
-A long tail is no such case. Values are wild only if a wide gap parts them from the rest.
+One that recurs, such as 999 for "unknown", is a sentinel. For the rest, the column gets limits.
+A long tail is no such case: values are wild only if a wide gap parts them from the rest.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,9 @@ from numpy.typing import NDArray
 from novikoff.features.base import Floats
 
 SAMPLE_ROWS = 255
+SENTINEL_ROWS = 2047
+_MOST_SENTINELS = 3  # at each end
+_FEWEST_REPEATS, _FEWEST_OTHERS = 3, 4
 _FLATTENED = 8  # the standard deviation, in usual distances from the median
 _MOST_WILD = 0.1
 _DOUBLINGS = 64
@@ -48,6 +53,29 @@ def flattened(sample: Floats, spread: Floats) -> dict[int, Bulk]:
     usual = _medians(np.where(distances > 0, distances, np.nan))
     found = np.flatnonzero(spread / _FLATTENED > usual).tolist()
     return {j: Bulk(float(medians[j]), float(usual[j])) for j in found}
+
+
+def sentinels(sample: Floats) -> dict[int, list[float]]:
+    """By column, values that recur beyond a gap twice as wide as all the others' range."""
+    ordered = np.sort(np.where(np.isinf(sample), np.nan, sample))
+    with np.errstate(over="ignore", invalid="ignore"):
+        steps = np.nan_to_num(np.diff(ordered), nan=0)
+        gapped = 5 * steps.max(axis=1, initial=0) > 2 * steps.sum(axis=1)
+        found = {j: _far_repeats(ordered[j]) for j in np.flatnonzero(gapped).tolist()}
+    return {j: values for j, values in found.items() if values}
+
+
+def _far_repeats(column: Floats) -> list[float]:
+    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    ends = range(_MOST_SENTINELS + 1)
+    for low, high in sorted(product(ends, ends), key=sum, reverse=True):
+        others = values[low : max(0, len(values) - high)]
+        far = np.r_[:low, len(values) - high : len(values)]
+        if len(others) >= _FEWEST_OTHERS + 2 * max(0, len(far) - 2) and len(far):
+            gaps = np.maximum(others[0] - values[far], values[far] - others[-1])
+            if counts[far].min() >= _FEWEST_REPEATS and gaps.min() > 2 * (others[-1] - others[0]):
+                return values[far].tolist()
+    return []
 
 
 def _medians(rows: Floats) -> Floats:

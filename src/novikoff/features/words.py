@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 import scipy  # which loads scipy.sparse only when it is used
@@ -24,8 +24,8 @@ from novikoff.features.base import (
     are_texts,
     require,
 )
-from novikoff.features.spelling import spelled
-from novikoff.files.blocks import Blocks
+from novikoff.files.blocks import Blocks, Whole
+from novikoff.files.cells import MISSING, spelled
 from novikoff.files.table import Column, Table, is_text
 
 # Thai and Lao, Myanmar, Khmer, then Chinese and Japanese.
@@ -83,14 +83,35 @@ class Words:
             [self._encode(block) for block in _blocks(_texts(table[self.column]))], "csr"
         )
 
+    def encode_cell(self, text: str) -> tuple[list[int], list[float]]:
+        _, features, values = self._entries(["" if text in MISSING else text])
+        return features.tolist(), values.tolist()
+
+    def extended(self, table: Table) -> tuple["Words", NDArray[np.intp]]:
+        """With the table's new terms, as rare as the rarest known, and where each old one went."""
+        more = Words.learn(Whole(table), self.column)
+        new = ~np.isin(more.hashes, self.hashes)
+        pairs = np.append(self.hashes, more.hashes[new]) >= _PAIR
+        weights = np.where(pairs, _PAIR_WEIGHT, 1.0)
+        rarest = (self.rarity / weights[: self.width]).max(initial=1.0)
+        hashes, rarity = np.append(self.hashes, more.hashes[new]), weights * rarest
+        rarity[: self.width] = self.rarity
+        terms, order = [*self.terms, *compress(more.terms, new)], np.argsort(hashes)
+        grown = Words(self.column, hashes[order], rarity[order], [terms[j] for j in order])
+        return grown, np.searchsorted(grown.hashes, self.hashes)
+
     def _encode(self, texts: list[str]) -> Matrix:
+        rows, features, values = self._entries(texts)
+        ends = np.searchsorted(rows, np.arange(len(texts) + 1))
+        return scipy.sparse.csr_matrix((values, features, ends), shape=(len(texts), self.width))
+
+    def _entries(self, texts: list[str]) -> tuple[NDArray[np.int64], NDArray[np.int32], Floats]:
         rows, hashes = _Terms(texts).by_row()
         features = self._feature_from_one[hashes] - 1
         rows, features = rows[features >= 0], features[features >= 0]
         values = self.rarity[features]
         values /= np.sqrt(np.bincount(rows, values * values))[rows]  # each row has length 1
-        ends = np.searchsorted(rows, np.arange(len(texts) + 1))
-        return scipy.sparse.csr_matrix((values, features, ends), shape=(len(texts), self.width))
+        return rows, features, values
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Leaves the large look-up table behind."""
@@ -124,7 +145,7 @@ class _Terms:
     def by_row(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Rows and their hashes, in order and without repeats."""
         keys = np.sort(self._rows.astype(np.int64) << _BITS | self.hashes)
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        keys = np.concatenate([keys[:1], keys[1:][keys[1:] > keys[:-1]]])
         return keys >> _BITS, (keys & (2**_BITS - 1)).astype(np.int32)
 
     def spell(self, wanted: NDArray[np.bool_]) -> dict[int, str]:
@@ -168,7 +189,7 @@ def _even_sample(data: Blocks, column: str) -> list[str]:
 
 def _texts(column: Column) -> list[str]:
     if is_text(column):
-        return [text or "" for text in column.tolist()]
+        return ["" if text in MISSING else text for text in column.tolist()]
     return ["" if np.isnan(number) else spelled(number) for number in column]
 
 

@@ -8,10 +8,9 @@ from operator import methodcaller
 from typing import Any
 
 import numpy as np
-import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import NDArray
 
-from novikoff.files.table import SparseTable, Table, is_text
+from novikoff.files.table import NO_CLUES, Clues, SparseTable, Table, is_text
 
 Job = Callable[[Any], Any]  # is given one block, perhaps in another process
 Adder = Callable[[Any, NDArray[np.float64]], None]
@@ -99,15 +98,20 @@ def joined(parts: Sequence[Any]) -> Any:
 
     if isinstance(first, Table):
         columns = {name: np.concatenate([part[name] for part in parts]) for name in first.names}
-        return replace(first, columns=columns, place=place)
+        clues: dict[str, Clues] = {}
+        for part in parts:
+            clues |= {name: clues.get(name, NO_CLUES).merged(c) for name, c in part.clues.items()}
+        return replace(first, columns=columns, place=place, clues=clues)
+    from scipy.sparse import csr_matrix, vstack
+
     width = max(part.X.shape[1] for part in parts)
     widened = [
-        scipy.sparse.csr_matrix((X.data, X.indices, X.indptr), (X.shape[0], width))
+        csr_matrix((X.data, X.indices, X.indptr), (X.shape[0], width))
         for X in (part.X for part in parts)
     ]
     labels = np.concatenate([part.labels for part in parts])
     base = min(part.index_base for part in parts)
-    return SparseTable(scipy.sparse.vstack(widened, "csr"), labels, base, place)
+    return SparseTable(vstack(widened, "csr"), labels, base, place)
 
 
 def _share(add: Adder, shape: tuple[int, ...], block: Any) -> NDArray[np.float64]:
@@ -121,7 +125,7 @@ def _firsts(names: list[str], table: Table) -> dict[str, dict[Any, int]]:
 
 def _first_rows(column: NDArray[Any], gaps: bool) -> dict[Any, int]:
     """Where a column's first few different cells are. A missing one is None."""
-    missing = np.equal(column, np.array(None)) if is_text(column) else np.isnan(column)
+    missing = column == "" if is_text(column) else np.isnan(column)
     found: dict[Any, int] = {None: int(missing.argmax())} if gaps and missing.any() else {}
     unseen = ~missing
     while len(found) < _TELLING_CELLS and unseen.any():

@@ -1,103 +1,119 @@
-"""What the text of a cell stands for: a number, a missing value, or itself."""
+"""What the text of a cell can stand for. Every function here looks at one cell alone."""
 
-import math
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 # Missing in any column.
 MISSING = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"]
 )
-# Missing among numbers, in any letter case. Among words, "none" or "-" is an answer.
-_NO_NUMBER = frozenset(
+# What people write in place of a number, in any letter case. Among words, "none" is an answer.
+NO_NUMBER = frozenset(
     [text.casefold() for text in MISSING]
     + ["none", "nil", "missing", "unknown", "n.a.", "tbd", "-nan", ".", "..", "...", "-", "--"]
     + ["\N{EN DASH}", "\N{EM DASH}", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
 )
+MARKS = (".", ",")  # that can stand before the decimals
+CURRENCIES = "$€£¥￥₹₽₩₺₪฿"
+PLAIN = r"[-+]?+(?:[0-9]++[.,]?+[0-9]*+|[.,][0-9]++)(?:[eE][-+]?+[0-9]++)?+"
+DOUBTFUL = r"[-+]?+[1-9][0-9]{0,2}[.,][0-9]{3}"  # its mark may just as well part the thousands
+
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_GAPS = f"{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}"  # between thousands, beside . and ,
 # The minus sign, and the full-width characters of East Asian keyboards.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)}
-_CURRENCY = "[$€£¥￥₹]"
+_NOT_IN_UNITS = r"-+.,\d\s<>=≤≥~("
+_QUANTITY = re.compile(
+    rf"(?P<bracket>\()?(?P<sign>[-+])?"
+    rf"(?:(?P<front>[^{_NOT_IN_UNITS}]{{1,8}}+(?:\.(?= ))?)\s*(?P<inner_sign>-)?)?"
+    rf"(?P<digits>[.,]?\d(?:[\d.,]|[{_GAPS}](?=\d))*+)(?:e(?P<exponent>[-+]?\d{{1,9}}))?"
+    rf"\s*(?P<back>[^{_NOT_IN_UNITS}][^,]{{0,19}}?)?(?(bracket)\))(?P<late_sign>-)?"
+)
+_INFINITY = re.compile(r"[-+]?inf(?:inity)?")
+_ADDRESS = re.compile(r"(?:(?:1\d\d|2[0-5]\d)(?:\.|$)){4}")  # on a network, not billions
+_IS_PLAIN, _IS_DOUBTFUL = re.compile(PLAIN).fullmatch, re.compile(DOUBTFUL).fullmatch
 
 
-def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    marks = f"[{thousands}{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}]"
-    whole = rf"[1-9]\d{{0,2}}(?:{marks}\d{{3}})+|[1-9]\d?(?:{marks}\d\d)+{marks}\d{{3}}|\d+"
-    return re.compile(
-        rf"(?P<bracket>\()?(?P<sign>[-+])?(?:{_CURRENCY}\s*(?P<inner_sign>-)?)?"
-        rf"(?=[{decimal}]?\d)(?P<whole>{whole})?(?:[{decimal}](?P<fraction>\d*))?"
-        rf"(?:[eE](?P<exponent>[-+]?\d{{1,9}}))?\s*(?:(?P<percent>%)|{_CURRENCY})?(?(bracket)\))"
-        r"(?P<late_sign>-)?"
-    )
+def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    gap = f"[{thousands}{_GAPS}]"
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"
+    return re.compile(rf"({whole})(?:[{decimal}](\d*))?")
 
 
-_PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
-_PLAIN = {mark: re.compile(rf"[-+]?\d+(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?") for mark in ".,"}
+_DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
 
 
-class NotANumber(Exception):
-    def __init__(self, row: int, text: str) -> None:
-        self.row, self.text = row, text
+class Quantity(NamedTuple):
+    values: dict[str, float]  # under each decimal mark that fits
+    unit: str = ""  # in lower case, and without a plural's s
+    in_front: bool = False  # where the unit stands
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a number to anyone: it has no unit but a currency's sign or %."""
+        return self.unit in ("", "%", *CURRENCIES)
 
 
-def is_plain_number(text: str, decimal: str) -> bool:
-    return _PLAIN[decimal].fullmatch(text) is not None
+def quantity(text: str) -> Quantity | None:
+    """The number that `text` spells, if any.
 
-
-def is_number(cell: str, decimal: str) -> bool:
-    number = to_number(cell.strip(), decimal)
-    return number is not None and not math.isnan(number)
-
-
-def to_number(text: str, decimal: str) -> float | None:
-    """The number that `text` spells, NaN if it spells a missing one, and otherwise None.
-
-    >>> [to_number(text, ".") for text in ("1,234.5", "$3", "(4)", "12%", "?", "1,5")]
-    [1234.5, 3.0, -4.0, 0.12, nan, None]
+    >>> [quantity(text).values for text in ("1,5", "1,234", "(4)")]
+    [{',': 1.5}, {'.': 1234.0, ',': 1.234}, {'.': -4.0, ',': -4.0}]
+    >>> quantity("12.5%"), quantity("ND")
+    (Quantity(values={'.': 0.125}, unit='%', in_front=False), None)
     """
-    if is_plain_number(text, decimal):
-        return float(text.replace(",", "."))
-    text = text.translate(_TO_ASCII).casefold()
-    if text in _NO_NUMBER:
-        return math.nan
-    if text in ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"):
-        return float(text)
-    if not (parts := _PATTERNS[decimal].fullmatch(text)):
+    if _IS_PLAIN(text) and not _IS_DOUBTFUL(text):
+        marks = [mark for mark in MARKS if mark in text] or MARKS
+        return Quantity(dict.fromkeys(marks, float(text.replace(",", "."))))
+    text = unquoted(text).translate(_TO_ASCII).casefold()
+    if _INFINITY.fullmatch(text):
+        return Quantity(dict.fromkeys(MARKS, float(text)))
+    if not (parts := _QUANTITY.fullmatch(text)) or _ADDRESS.fullmatch(text):
         return None
-    sign = (
-        "-"
-        if parts["bracket"] or parts["inner_sign"] or parts["late_sign"]
-        else parts["sign"] or ""
-    )
-    whole = re.sub(r"\D", "", parts["whole"] or "0")
-    exponent = int(parts["exponent"] or 0) - (2 if parts["percent"] else 0)
-    return float(f"{sign}{whole}.{parts['fraction'] or 0}e{exponent}")
+    unit = unit_of(" ".join(filter(None, parts.group("front", "back"))))
+    negative = parts["sign"] == "-" or any(parts.group("bracket", "inner_sign", "late_sign"))
+    exponent = int(parts["exponent"] or 0) - 2 * (unit == "%")
+    values = {}
+    for mark, pattern in _DIGITS.items():
+        if digits := pattern.fullmatch(parts["digits"]):
+            whole = re.sub(r"\D", "", digits[1])
+            values[mark] = float(f"{'-' * negative}0{whole}.{digits[2] or 0}e{exponent}")
+    return Quantity(values, unit, bool(parts["front"])) if values else None
 
 
-def to_numbers(texts: Sequence[str | None] | NDArray[Any], decimal: str) -> NDArray[np.float64]:
-    """Raises NotANumber at the first cell that is neither a number nor missing."""
-    if decimal == ".":
-        with suppress(ValueError):  # NumPy is faster, but would read 1_0 as 10
-            numbers = np.array(texts, np.float64)
-            if "_" not in "".join(filter(None, texts)):
-                return numbers
-    known: dict[str | None, float] = {None: math.nan}
-    for row, text in enumerate(texts):
-        if text not in known:
-            assert text is not None
-            if (number := to_number(text, decimal)) is None:
-                raise NotANumber(row, text)
-            known[text] = number
-    return np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
+def unit_of(text: str) -> str:
+    unit = " ".join(text.translate(_TO_ASCII).casefold().split())
+    return unit.removesuffix("s") if len(unit) > 2 else unit
 
 
-def to_text(cells: Sequence[str] | NDArray[Any], keep_na: bool = False) -> NDArray[Any]:
-    """Cells as a text column."""
-    missing = MISSING - {"NA"} if keep_na else MISSING
-    tidy = {cell: None if cell.strip() in missing else cell.strip() for cell in set(cells)}
-    return np.fromiter(map(tidy.__getitem__, cells), object, len(cells))
+def is_plain_number(text: str) -> bool:
+    return _IS_PLAIN(text) is not None
+
+
+def is_number(cell: str) -> bool:
+    found = quantity(cell.strip())
+    return found is not None and found.is_bare
+
+
+def is_word(cell: str) -> bool:
+    """Whether the cell would be out of place among numbers."""
+    return cell.strip().casefold() not in NO_NUMBER and not is_number(cell)
+
+
+def unquoted(text: str) -> str:
+    """Without the single quotes that some programs put around every cell."""
+    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == "'" else text
+
+
+def spelled(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def unmistakable(number: float) -> str:
+    """A number as text that has one reading.
+
+    >>> unmistakable(1.234), unmistakable(7.0)
+    ('1.2340', '7')
+    """
+    text = spelled(number)
+    return text + "0" if _IS_DOUBTFUL(text) else text

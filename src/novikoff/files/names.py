@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from novikoff.errors import DataError
-from novikoff.files.reading import Expected, Source
+from novikoff.files.cells import unquoted
+from novikoff.files.reading import Expected
+from novikoff.files.source import Source
 from novikoff.limits import MAX_COLUMNS
 
-# What pandas calls its index when it saves a table, and when it has loaded such a file.
-ROW_COUNTERS = ("", "Unnamed: 0", "__index_level_0__")
+# What pandas calls its index when it saves a table or has loaded such a file, and what Dask does.
+ROW_COUNTERS = ("", "Unnamed: 0", "__index_level_0__", "__null_dask_index__")
 
 
 def check_width(name: str, width: int) -> None:
@@ -22,7 +24,9 @@ def column_names(
     source: Source, width: int, header: Sequence[str] | None, expected: Expected | None
 ) -> list[str]:
     check_width(source.name, width)
-    if expected and not (header and (expected.has_header or set(header) & set(expected.names))):
+    known = set(expected.names if expected else ())
+    header = header and [name if name in known else unquoted(name) for name in header]
+    if expected and not (header and (expected.has_header or set(header) & known)):
         return _by_position(source, width, expected)
     names: dict[str, None] = {}
     for number, given in enumerate(header or [""] * width, 1):
@@ -38,6 +42,8 @@ def column_names(
 def _by_position(source: Source, width: int, expected: Expected) -> list[str]:
     features = [name for name in expected.names if name != expected.label]
     if width not in (len(features), len(expected.names)):
+        if expected.label is None:  # a later part of the same table, whose reader will say more
+            return [f"column{number}" for number in range(1, width + 1)]
         raise DataError(
             f"{source.name} has {width} columns, but the model takes {len(features)}, or "
             f"{len(expected.names)} with the label. Without names in both files, columns are "

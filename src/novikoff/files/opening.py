@@ -1,14 +1,17 @@
-"""From what the user named to a plain file on disk: pipes, gzip and encodings end here."""
+"""From what the user named to a plain file on disk: pipes, compression and encodings end here."""
 
+import bz2
 import codecs
 import gzip
+import lzma
 import os
 import re
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -19,7 +22,15 @@ from novikoff.limits import MAX_LINE_BYTES
 
 _UNSPELLABLE = re.compile(r"[\\\ud800-\udfff]")
 _CHUNK = 2**18
-_OTHER_ARCHIVES = (b"BZh91AY", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
+_NUMBER = re.compile(rb"(?<![\x80-\xff])[\d.]+|[\d.]++(?![\x80-\xff])")  # and not in a character
+_PACKERS: dict[str, tuple[bytes, Callable[[Path], Any]]] = {
+    "gzip": (rb"\x1f\x8b", gzip.open),
+    "bz2": (rb"BZh[1-9]1AY", bz2.open),
+    "xz": (rb"\xfd7zXZ\x00", lzma.open),
+}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
+# What shows that a zip archive is a format of its own: a workbook, or NumPy's arrays.
+_CONTAINED = re.compile(r"\[Content_Types]\.xml|xl/.*|mimetype|.*\.npy")
 
 
 class File:
@@ -28,7 +39,7 @@ class File:
     def __init__(self, source: str | os.PathLike[str], cleanup: ExitStack) -> None:
         self.name, self.path, self._cleanup = os.fspath(source), Path(source), cleanup
         self.traits: list[str] = []  # what was undone to get the plain file
-        self._decoded = False
+        self.encoding: str | None = None  # that it was decoded from
         if source == "-":
             self.name = "standard input"
             self._copy(sys.stdin.buffer)
@@ -36,50 +47,60 @@ class File:
             # A pipe can be read only once, and DuckDB cannot open files with some names.
             with self.path.open("rb") as pipe:
                 self._copy(pipe)
-        if self.head().startswith(b"\x1f\x8b"):
+        for packer, (signature, opener) in _PACKERS.items():
+            if re.match(signature, self.head()):
+                self._unpack(packer, partial(opener, self.path))
+        if self.head().startswith(b"PK\3\4") and zipfile.is_zipfile(self.path):
             self._unzip()
-        if self.head().startswith(_OTHER_ARCHIVES):
-            raise DataError(f"{self.name} is compressed, and not with gzip. Unpack it first.")
 
     @cached_property
-    def scratch(self) -> Path:
-        """A folder that is removed when the file is closed."""
-        return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="novikoff-")))
+    def _scratch(self) -> tuple[Path, ExitStack]:
+        """A folder that goes with the file, and what to close first, as Windows insists."""
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="novikoff-"))
+        return Path(folder), self._cleanup.enter_context(ExitStack())
+
+    def closing(self, reader: Any) -> Any:
+        """Something that holds the file open. It is closed before a temporary copy is removed."""
+        (self._scratch[1] if "_scratch" in vars(self) else self._cleanup).callback(reader.close)
+        return reader
 
     def head(self) -> bytes:
         with self.path.open("rb") as file:
             return file.read(2**16)
 
+    def chunks(self) -> Iterator[bytes]:
+        file = self.closing(self.path.open("rb"))
+        with file:
+            yield from iter(partial(file.read, _CHUNK), b"")
+
     def lines(self) -> Iterator[str]:
         """The lines of a decoded file, with their endings."""
-        with self.path.open(encoding="utf-8-sig", newline="") as file:
+        file = self.closing(self.path.open(encoding="utf-8-sig", newline=""))
+        with file:
             for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), ""), 1):
                 if len(line) > MAX_LINE_BYTES:
                     raise line_too_long(self.name, number)
                 yield line
 
-    def decode(self, encoding: str | None) -> None:
-        """Make the file UTF-8."""
-        if self._decoded:
+    def decode(self, encoding: str | None, likely: Callable[[], str | None] | None = None) -> None:
+        """Make the file UTF-8. `likely` is asked for the encoding of text that is not Unicode."""
+        if self.encoding:
             return
         if encoding is None:
-            if (sample := self._sample_if_not_utf8()) is None:
+            if (sample := self.foreign_sample()) is None:
                 return
-            import chardet
-
-            era = chardet.EncodingEra.MODERN_WEB
-            guess = chardet.detect(sample, encoding_era=era, prefer_superset=True)
-            if (encoding := guess["encoding"]) is None:
+            wide = b"\0" in sample
+            encoding = (likely() if likely and not wide else None) or guess_encoding(sample)
+            if encoding is None:
                 raise DataError(
-                    f"{self.name} is not text, Parquet or a workbook. If it is text, give "
-                    "--encoding."
+                    f"{self.name} is not text, and of no format that novikoff knows. If it is "
+                    "text, give --encoding."
                 )
         self.traits.append(encoding)
-        self._decoded = True
-        original, line = self.path, 1
+        self.encoding, chunks, line = encoding, self.chunks(), 1
         with self._replacement() as copy:
             try:
-                for text in codecs.iterdecode(_chunks(original), encoding):
+                for text in codecs.iterdecode(chunks, encoding):
                     copy.write(text.encode())
                     line += text.count("\n")
             except UnicodeError as error:
@@ -90,28 +111,50 @@ class File:
                     "--encoding, or save the file as UTF-8."
                 ) from None
 
-    def _sample_if_not_utf8(self) -> bytes | None:
-        """The part to show chardet, which may lie far below a head of plain ASCII."""
+    def foreign_sample(self) -> bytes | None:
+        """A part that shows the encoding, unless that is UTF-8. It may lie far below the head."""
         if b"\0" in (head := self.head()):  # UTF-16, or no text at all
             return head
         decoder, chunk = codecs.getincrementaldecoder("utf-8")(), b""
         try:
-            for chunk in _chunks(self.path):
+            for chunk in self.chunks():
                 decoder.decode(chunk)
             decoder.decode(b"", final=True)
         except UnicodeDecodeError:
-            return b"\n".join(line for line in chunk.splitlines() if not line.isascii()) + b"\n"
+            # Repeats, numbers and plain cells would drown the few characters that tell.
+            cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", _NUMBER.sub(b"", chunk)))
+            return b"\n".join(cell for cell in cells if not cell.isascii()) + b"\n"
         return None
 
     def _unzip(self) -> None:
-        self.traits.append("gzip")
         try:
-            with gzip.open(self.path) as packed:
+            archive = zipfile.ZipFile(self.path)
+        except _DAMAGE as error:
+            raise self._damaged("zip", error) from None
+        with archive:
+            if any(map(_CONTAINED.fullmatch, archive.namelist())):
+                return
+            hidden = re.compile(r"(^|/)(\.|__MACOSX/)|/$")
+            members = [name for name in archive.namelist() if not hidden.search(name)]
+            if len(members) != 1:
+                raise DataError(
+                    f"{self.name} is a zip archive of {len(members):,} files. Unpack it, and "
+                    "name those that hold the data."
+                )
+            self._unpack("zip", partial(archive.open, members[0]))
+
+    def _unpack(self, packer: str, opener: Callable[[], Any]) -> None:
+        self.traits.append(packer)
+        try:
+            with opener() as packed:
                 self._copy(packed)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise DataError(
-                f"{self.name} is a damaged gzip file ({error}). Copy it again."
-            ) from None
+        except (*_DAMAGE, OSError) as error:
+            if getattr(error, "errno", None):  # such as a full disk
+                raise
+            raise self._damaged(packer, error) from None
+
+    def _damaged(self, packer: str, error: Exception) -> DataError:
+        return DataError(f"{self.name} is a damaged {packer} file ({error}). Copy it again.")
 
     def _copy(self, stream: Any) -> None:
         with self._replacement() as copy:
@@ -119,18 +162,9 @@ class File:
 
     @contextmanager
     def _replacement(self) -> Iterator[IO[bytes]]:
-        with tempfile.NamedTemporaryFile(dir=self.scratch, delete=False) as copy:
+        with tempfile.NamedTemporaryFile(dir=self._scratch[0], delete=False) as copy:
             yield copy
         self.path = Path(copy.name)
-
-    def piece(self, lines: Iterable[str]) -> Path:
-        """Some lines as a file of their own, for DuckDB. The next piece takes its place."""
-        path = self.scratch / "piece"
-        path.write_bytes("".join(lines).encode())
-        return path
-
-    def holds(self, mark: bytes) -> bool:
-        return any(mark in chunk for chunk in _chunks(self.path))
 
 
 @contextmanager
@@ -145,13 +179,15 @@ def open_file(source: str | os.PathLike[str]) -> Iterator[File]:
         yield file
 
 
+def guess_encoding(sample: bytes) -> str | None:
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(sample, encoding_era=era, prefer_superset=True)["encoding"]
+
+
 def line_too_long(name: str, line: int) -> DataError:
     return DataError(
         f"{name}, line {line} is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB. "
         "Check that the file has one row on each line."
     )
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from iter(partial(file.read, _CHUNK), b"")

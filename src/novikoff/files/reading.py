@@ -1,23 +1,15 @@
-"""What a caller tells a reader, and what every reader offers in return."""
+"""What a caller tells a reader."""
 
 import codecs
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
-from novikoff.errors import DataError, UsageError
-from novikoff.files.cells import NotANumber, is_number, to_number, to_numbers, to_text
-from novikoff.files.table import Column, SparseTable, Table, is_text
+from novikoff.errors import UsageError
 
-T = TypeVar("T")
-
-FORMATS = ("csv", "libsvm", "parquet", "jsonl", "xlsx")
+FORMATS = ("csv", "libsvm", "parquet", "json", "jsonl", "xlsx", "arff", "orange", "fasttext")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": SPACES}
-BLOCK_BYTES = 2**24
-_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -30,6 +22,7 @@ class Reading:
     skip: int | None = None  # lines above the table
     encoding: str | None = None
     decimal: str | None = None  # "." or ","
+    date_order: str | None = None  # one of DATE_ORDERS
     sheet: str | int | None = None  # its name, else its number from 1
     index_base: int | None = None  # of a LIBSVM file: 0 or 1
 
@@ -37,6 +30,7 @@ class Reading:
         for option, value, choices in [
             ("--format", self.format, FORMATS),
             ("--decimal", self.decimal, (".", ",")),
+            ("--date-order", self.date_order, DATE_ORDERS),
             ("--index-base", self.index_base, (0, 1)),
         ]:
             if value is not None and value not in choices:
@@ -72,91 +66,4 @@ class Expected:
     names: Sequence[str]  # every column in order, the label and ignored ones too
     label: str | None = None
     has_header: bool = True
-    decimal: str | None = None  # settles cells such as 1,234 where the file itself does not
-
-
-class Source(ABC):
-    """An open file or frame. It can be read any number of times.
-
-    A column is numbers if every cell in it is a number or missing, and otherwise text.
-    Columns named in `text` are always text, as written: `+1` and `007` stay as they are.
-    """
-
-    name: str  # for messages
-    names: list[str]  # of the columns; empty for LIBSVM
-    found: str  # one line on what was detected
-    notes: list[str]  # what the user should know; reading may add more
-    has_header: bool = True
-    decimal: str = "."
-    sparse: bool = False  # whether the tables are SparseTables
-    size: int = 0  # roughly, the bytes of all rows when unpacked; 0 for a frame
-    row_bytes: int = 0
-    na_column: str | None = None  # a caller may name one in which NA is a word, and no gap
-    _strays: frozenset[str] = frozenset()  # the columns that `checked` has made a note on
-
-    @abstractmethod
-    def read(self, text: Collection[str] = ()) -> Table | SparseTable:
-        """All rows at once."""
-
-    @abstractmethod
-    def blocks(self, rows: int, text: Collection[str] = ()) -> Iterator[Table | SparseTable]:
-        """All rows in order, at most `rows` at a time. Each block's columns are typed anew."""
-
-    def map_blocks(self, job: Callable[[Any], T]) -> Iterator[T]:
-        """`job` on each block in turn. A reader may run it on the thread that made the block."""
-        return map(job, self.blocks(self.block_rows))
-
-    @property
-    def block_row_bytes(self) -> int:
-        return max(64, self.row_bytes, 8 * len(self.names))
-
-    @property
-    def block_rows(self) -> int:
-        """How many rows to read at a time, so that memory stays bounded."""
-        return max(1, BLOCK_BYTES // self.block_row_bytes)
-
-    def note(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
-
-    def no_rows(self) -> DataError:
-        return DataError(f"{self.name} has no rows of data. Check the file, --skip and --header.")
-
-    def at_least_one(self, blocks: Iterator[Table]) -> Iterator[Table]:
-        if (first := next(blocks, None)) is None:
-            raise self.no_rows()
-        yield first
-        del first
-        yield from blocks
-
-    def typed(self, name: str, cells: Sequence[str] | Column, text: Collection[str]) -> Column:
-        """A column's cells as numbers, if that is all they hold, and otherwise as text."""
-        column = to_text(cells, keep_na=name == self.na_column)
-        if name not in text:
-            with suppress(NotANumber):
-                return to_numbers(column, self.decimal)
-        return column
-
-    def checked(self, table: Table, text: Collection[str]) -> Table:
-        """The table, after notes on a row of totals and on stray words among numbers."""
-        for name, column in table.columns.items():
-            if not (is_text(column) and len(column)):
-                continue
-            if column[-1] and column[-1].casefold() in _TOTALS and column[-1] not in column[:-1]:
-                self.note(f"{table.place(len(table) - 1)} looks like totals. If so, delete it.")
-            if name in text or name in self._strays:
-                continue
-            sample = [cell for cell in column[:: len(column) // 200 + 1] if cell]
-            if sum(is_number(cell, self.decimal) for cell in sample) > 0.8 * len(sample):
-                self._strays |= {name}
-                row, cell = next(
-                    (row, cell)
-                    for row, cell in enumerate(column)
-                    if cell and to_number(cell, self.decimal) is None
-                )
-                other_mark = is_number(cell, "," if self.decimal == "." else ".")
-                self.note(
-                    f"{table.place(row)}: column {name!r} is mostly numbers, but has "
-                    f"{cell[:40]!r}. Correct the cell{', or give --decimal' * other_mark}."
-                )
-        return table
+    encoding: str | None = None  # of its files that were not Unicode

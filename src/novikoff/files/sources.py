@@ -1,63 +1,84 @@
-"""The one way in: a path, `-` or a frame becomes a Source of tables.
+"""The one way in: a path, `-`, a frame or a list of dicts becomes a Source of tables.
 
 Each reader is imported when it is needed, because some take a second to load.
 """
 
 import glob
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from novikoff.errors import DataError, UsageError
-from novikoff.files.opening import File, open_file
-from novikoff.files.reading import Expected, Reading, Source
+from novikoff.files.detection import binary_format, text_format
+from novikoff.files.opening import File, guess_encoding, open_file
+from novikoff.files.reading import Expected, Reading
+from novikoff.files.source import Source
 
 __all__ = ["Expected", "Reading", "Source", "open_source", "paths_of"]
 
-_SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
-_LABEL = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
-_LIBSVM_ROW = re.compile(rf"{_LABEL}(?:,\d+)*\s+(?:qid|-?\d+):[^\s,;:]*(?:\s+[^\s:]+:|$)")
-_JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_READERS = {
+    "csv": ("delimited", "Delimited"),
+    "orange": ("orange", "Orange"),
+    "arff": ("arff", "Arff"),
+    "fasttext": ("fasttext", "FastText"),
+    "json": ("objects", "read_json"),
+    "jsonl": ("objects", "JsonLines"),
+    "xlsx": ("workbook", "Workbook"),
+    "parquet": ("parquet", "Parquet"),
+    "NumPy": ("arrays", "read_numpy"),
+    "MATLAB": ("arrays", "read_matlab"),
+}
+_SAMPLED_FILES = 16  # that have a say in the encoding
 
 
 @contextmanager
 def open_source(
     source: Any, reading: Reading | None = None, expected: Expected | None = None
 ) -> Iterator[Source]:
-    """Open a path, a pattern, a list of those, `-`, or a pandas, Polars or Arrow table."""
+    """Open a path, a pattern, a folder, a list of those, `-`, a frame or a list of dicts."""
     reading = reading or Reading()
     if isinstance(source, Source):
         yield source
     elif paths := paths_of(source):
-        with _open_path(paths[0], reading, expected) as first:
+        known = expected and expected.encoding
+        opener = partial(_open_path, reading, cache(lambda: known or _shared_encoding(paths)))
+        with opener(paths[0], expected) as first:
             if len(paths) == 1:
                 yield first
             else:
                 from novikoff.files.several import Several
 
-                yield Several(first, paths, lambda path, like: _open_path(path, reading, like))
-    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
-        from novikoff.files.formats.columnar import Frame
+                yield Several(first, paths, opener)
+    elif isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
+        from novikoff.files.formats.objects import Dicts
 
-        yield Frame(source, reading, expected)
+        yield Dicts(source, reading, expected)
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+        from novikoff.files.formats.frames import DataFrame
+
+        yield DataFrame(source, reading, expected)
     else:
         raise UsageError(
-            f"Data must be a path or a pandas, Polars or Arrow table, not {type(source).__name__}. "
-            "For arrays, use novikoff.Perceptron."
+            "Data must be a path, a pandas, Polars or Arrow table, or a list of dicts, not "
+            f"{type(source).__name__}. For arrays, use novikoff.Perceptron."
         )
 
 
 def paths_of(source: Any) -> list[str]:
-    """The files that `source` names, if any. A pattern gives its matches in sorted order."""
+    """The files that `source` names, if any. A pattern or a folder gives them in sorted order."""
     given = source if isinstance(source, list | tuple) else [source]
     if not all(isinstance(name, str | os.PathLike) for name in given):
         return []
     paths = []
     for name in map(os.fspath, given):
-        if glob.escape(name) == name or Path(name).exists():
+        name = name if Path(name).exists() else os.path.expanduser(name)  # noqa: PTH111
+        if Path(name).is_dir():
+            paths += _parquet_parts(name)
+        elif glob.escape(name) == name or Path(name).exists():
             paths.append(name)
         elif matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
             paths += matches
@@ -68,10 +89,41 @@ def paths_of(source: Any) -> list[str]:
     return paths
 
 
+def _parquet_parts(folder: str) -> list[str]:
+    """Spark and Dask also leave files such as _SUCCESS, and Dask counts its parts unpadded."""
+    parts = [
+        path
+        for path in Path(folder).rglob("*")
+        if path.suffix in (".parquet", ".parq", ".pq") and path.is_file() and path.stat().st_size
+        if not any(name.startswith(("_", ".")) for name in path.relative_to(folder).parts)
+    ]
+    if not parts:
+        raise DataError(
+            f"Cannot read {folder}: it is a folder, and holds no Parquet files. Name a file, or "
+            f"give a pattern such as '{Path(folder, '*.csv')}'."
+        )
+    return [str(path) for path in sorted(parts, key=lambda p: (p.parent, len(p.name), p.name))]
+
+
+def _shared_encoding(paths: list[str]) -> str | None:
+    """One guess for all the files that are not Unicode. A lone file makes its own."""
+    samples = []
+    for path in paths[:_SAMPLED_FILES] if len(paths) > 1 else ():
+        if Path(path).is_file():  # a pipe cannot be read twice
+            with open_file(path) as file:
+                samples.append(file.foreign_sample())
+    sample = b"".join(sample for sample in samples if sample and b"\0" not in sample)
+    return guess_encoding(sample) if sample else None
+
+
 @contextmanager
-def _open_path(path: str, reading: Reading, expected: Expected | None) -> Iterator[Source]:
+def _open_path(
+    reading: Reading, likely: Callable[[], str | None], path: str, expected: Expected | None
+) -> Iterator[Source]:
     with open_file(path) as file:
-        source = _reader(file, reading, expected)
+        source = _reader(file, reading, expected, likely)
+        if file.encoding and not file.encoding.lower().startswith("utf"):
+            source.encoding = file.encoding
         if not source.size:
             head = file.head()
             source.size = file.path.stat().st_size
@@ -79,41 +131,20 @@ def _open_path(path: str, reading: Reading, expected: Expected | None) -> Iterat
         yield source
 
 
-def _reader(file: File, reading: Reading, expected: Expected | None) -> Source:
-    kind = reading.format or ("csv" if reading.delimiter else _find_format(file, reading))
-    if kind not in ("parquet", "xlsx", "libsvm"):
-        file.decode(reading.encoding)
-        if not (reading.format or reading.delimiter):  # UTF-16 shows its format only now
-            kind = _find_format(file, reading)
+def _reader(
+    file: File, reading: Reading, expected: Expected | None, likely: Callable[[], str | None]
+) -> Source:
+    told = reading.format or (reading.delimiter and "csv")
+    kind = told or binary_format(file) or text_format(file, reading.skip)
+    if kind not in ("libsvm", "parquet", "xlsx", "NumPy", "MATLAB"):
+        file.decode(reading.encoding, likely)
+        if file.encoding and not told:  # UTF-16 shows its format only now
+            kind = text_format(file, reading.skip)
     if kind == "libsvm":
         from novikoff.files.formats.libsvm import Libsvm
 
         return Libsvm(file, reading)
-    if kind == "xlsx":
-        from novikoff.files.formats.workbook import Workbook
-
-        return Workbook(file, reading, expected)
-    if kind == "csv":
-        from novikoff.files.formats.delimited import Delimited
-
-        return Delimited(file, reading, expected)
-    from novikoff.files.formats.columnar import JsonLines, Parquet
-
-    return (Parquet if kind == "parquet" else JsonLines)(file, reading, expected)
-
-
-def _find_format(file: File, reading: Reading) -> str:
-    """By content: names such as a9a.t and train.txt say nothing."""
-    head = file.head()
-    for signature, kind in _SIGNATURES.items():
-        if head.startswith(signature):
-            return kind
-    text = head.decode("utf-8-sig", errors="replace")
-    lines = [line.partition("#")[0].strip() for line in text.splitlines()[reading.skip :]]
-    if any(_JSON_START.match(line) for line in [text.lstrip(), *lines[:3]]):
-        return "jsonl"
-    telling = [line for line in lines if line and not re.fullmatch(_LABEL, line)]
-    if not telling:  # labels alone could be a table of one column
-        return "libsvm" if file.name.endswith((".libsvm", ".svm")) else "csv"
-    rows = sum(_LIBSVM_ROW.match(line) is not None for line in telling)
-    return "libsvm" if 2 * rows >= len(telling) else "csv"
+    module, reader = _READERS[kind]
+    return getattr(import_module(f"novikoff.files.formats.{module}"), reader)(
+        file, reading, expected
+    )

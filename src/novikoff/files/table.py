@@ -2,22 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.errors import DataError
-from novikoff.files.cells import NotANumber, to_numbers
+from novikoff.files.reading import Reading
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 # Numbers are float64, with NaN for a missing cell; they may be infinite.
-# Text is an object array of str without surrounding spaces, with None for a missing cell.
+# Text is an object array of str as typed, but for surrounding spaces; "" is an empty cell.
 Column = NDArray[Any]
-# Names row i of a block for a message, as in "iris.csv, line 7". It may read the file again.
+# Names row i of a block for a message, as in "iris.csv, line 7".
 Place = Callable[[int], str]
 Rows = slice | Sequence[int] | NDArray[Any]  # a slice, row numbers or a mask
 
@@ -55,7 +55,21 @@ class _Block(ABC):
         if isinstance(self.place, RowNumbers):
             return RowNumbers(self.place.name, np.asarray(self.place.numbers)[rows])
         place, count = self.place, len(self)  # not the block itself, whose memory may be freed
-        return lambda row: place(int(np.arange(count)[rows][row]))
+        numbers = cache(lambda: np.arange(count)[rows])
+        return lambda row: place(int(numbers()[row]))
+
+
+class Clues(NamedTuple):
+    """What a column's cells show of a convention, such as the decimal mark or a date's order."""
+
+    against: dict[str, str]  # for each convention, the place of the first cell that rules it out
+    doubt: tuple[str, str] | None = None  # the place and text of the first with two readings
+
+    def merged(self, later: "Clues") -> "Clues":
+        return Clues(later.against | self.against, self.doubt or later.doubt)
+
+
+NO_CLUES = Clues({})
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +78,9 @@ class Table(_Block):
 
     columns: dict[str, Column]
     place: Place
-    has_header: bool = True
-    decimal: str = "."  # the decimal mark of numbers in text columns
+    reading: Reading = field(default_factory=Reading)  # the user's, with the delimiter in use
+    clues: dict[str, Clues] = field(default_factory=dict)  # for numbers that were read from text
+    derived: dict[Any, Any] = field(default_factory=dict, init=False)  # what is dear to work out
 
     @property
     def names(self) -> list[str]:
@@ -80,18 +95,6 @@ class Table(_Block):
     def take(self, rows: Rows) -> "Table":
         columns = {name: column[rows] for name, column in self.columns.items()}
         return replace(self, columns=columns, place=self._places_of(rows))
-
-    def numbers(self, name: str) -> Column:
-        """A column as numbers, or an error that names the first cell that is not one."""
-        if not is_text(self[name]):
-            return self[name]
-        try:
-            return to_numbers(self[name], self.decimal)
-        except NotANumber as cell:
-            raise DataError(
-                f"{self.place(cell.row)}: column {name!r} must hold numbers, but has "
-                f"{cell.text[:40]!r}. Correct the cell, or leave it empty."
-            ) from None
 
 
 @dataclass(frozen=True, eq=False)

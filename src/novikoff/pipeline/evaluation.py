@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from novikoff.errors import DataError
 from novikoff.features.base import Floats, Note, counted, listed
-from novikoff.features.labelled import label_column, no_label_note
 from novikoff.features.labels import MISSING, UNKNOWN, Labels, look_alikes
-from novikoff.features.spelling import distinct
+from novikoff.features.survey import label_cells, no_label_note
 from novikoff.files.table import SparseTable, Table
 
 
@@ -67,7 +66,7 @@ class Scorecard:
     def add(
         self, block: Table | SparseTable, label: str | None, predicted: NDArray[np.integer]
     ) -> None:
-        texts, rows = distinct(label_column(block, label))
+        texts, rows = label_cells(block, label)
         numbers, counts = self._labels.number(texts), np.bincount(rows)
         self._unknown.update({texts[i]: counts[i] for i in np.flatnonzero(numbers == UNKNOWN)})
         truth = np.where(numbers == UNKNOWN, len(self._labels), numbers)[rows]

@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +12,8 @@ import numpy as np
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError, UsageError
 from novikoff.features.base import Floats, listed
-from novikoff.features.categories import Categories
+from novikoff.features.numeric import Numbers
+from novikoff.features.styles import NUMBER, Style
 from novikoff.features.table import TableRecipe
 from novikoff.files.cells import MISSING
 
@@ -88,9 +91,10 @@ def _check_exportable(model: "Model") -> None:
         )
     if not isinstance(model.recipe, TableRecipe):
         return
-    if others := [part.column for part in model.recipe.words] + model.recipe.numbers.dates:
+    times = [name for name, style in model.recipe.numbers.styled.items() if style.measure != NUMBER]
+    if others := [part.column for part in model.recipe.words] + times:
         raise ModelError(
-            "Only numeric and categorical columns can be exported, not the text or dates in "
+            "Only numeric and categorical columns can be exported, not the text, dates or times in "
             f"{listed(others)}. Train with those under --ignore."
         )
 
@@ -98,49 +102,69 @@ def _check_exportable(model: "Model") -> None:
 def _add_scores(graph: _Graph, model: "Model") -> str:
     recipe = model.recipe
     coef, intercept = model.learner.hyperplanes()
-    centre, scale = recipe.scaling()
     if isinstance(recipe, TableRecipe):
-        columns, fill, categories = recipe.numbers.columns, recipe.numbers.fill, recipe.categories
-        limits = recipe.numbers.limits
+        numbers, categories = recipe.numbers, recipe.categories
     else:
-        columns, fill, categories = recipe.feature_names(), np.zeros(recipe.width), []
-        limits = {}
-    count = len(columns)
-    terms = []
-    if columns:
-        values = graph.input("numbers", TensorProto.DOUBLE, columns)
-        values = graph.add("Where", graph.add("IsNaN", values), fill, values)
-        if limits:
-            low, high = np.array([limits.get(name, (-np.inf, np.inf)) for name in columns]).T
-            values = graph.add("Min", graph.add("Max", values, low), high)
-        # Centring first keeps the digits of large values such as timestamps.
-        values = graph.add("Div", graph.add("Sub", values, centre[:count]), scale[:count])
-        terms.append(graph.add("MatMul", values, coef[:, :count].T))
-    if categories:
-        graph.input("categories", TensorProto.STRING, [part.column for part in categories])
-    for j, part in enumerate(categories):
-        terms.append(_add_category(graph, j, part, coef[:, count : count + part.width].T))
-        count += part.width
+        centre, scale = map(np.array, recipe.scaling())
+        styles, categories = [Style()] * recipe.width, []
+        numbers = Numbers(recipe.feature_names(), styles, np.zeros(recipe.width), centre, scale)
+    weights = iter(coef.T)  # a line for each feature, taken in their order
+    terms, lookups = _add_numbers(graph, numbers, weights) if numbers.columns else ([], {})
+    for part in categories:
+        lines = np.array(list(islice(weights, part.width)))
+        texts = _usual_spellings([*part.spellings, *part.levels, *part.aliases]) | MISSING
+        lookups[part.column] = {text: lines[part.features_of(text)].sum(axis=0) for text in texts}
+    if lookups:
+        graph.input("categories", TensorProto.STRING, list(lookups))
+    terms += [_add_lookup(graph, j, shares) for j, shares in enumerate(lookups.values())]
     total = terms[0]
     for term in terms[1:]:
         total = graph.add("Add", total, term)
     return graph.add("Add", total, intercept, result="scores")
 
 
-def _add_category(graph: _Graph, column: int, part: Categories, weights: Floats) -> str:
-    # ONNX cannot fold letter case the same way on every system, so the usual spellings are listed.
+def _add_numbers(
+    graph: _Graph, numbers: Numbers, weights: Iterator[Floats]
+) -> tuple[list[str], dict[str, dict[str, Floats]]]:
+    """The terms of the score, and what each word among numbers adds to it."""
+    given = graph.input("numbers", TensorProto.DOUBLE, numbers.columns)
+    slopes = np.array(list(islice(weights, len(numbers.columns))))
+    absent, terms, lookups = graph.add("IsNaN", given), [], {}
+    for j, (name, style) in enumerate(numbers.styled.items()):
+        if lines := list(islice(weights, len(style.words))):
+            texts = _usual_spellings(style.words)
+            lookups[name] = {t: lines[i] for t in texts if (i := style.word_number(t)) >= 0}
+        for sentinel in style.sentinels:
+            is_here = np.arange(len(numbers.columns)) == j
+            found = graph.add("And", graph.add("Equal", given, sentinel), is_here)
+            absent = graph.add("Or", absent, found)
+            found = graph.add("Cast", found, to=TensorProto.DOUBLE)
+            terms.append(graph.add("MatMul", found, np.outer(is_here, next(weights))))
+    values = graph.add("Where", absent, numbers.fill, given)
+    if numbers.limits:
+        low, high = np.array([numbers.limits.get(n, (-np.inf, np.inf)) for n in numbers.columns]).T
+        values = graph.add("Min", graph.add("Max", values, low), high)
+    # Centring first keeps the digits of large values such as timestamps.
+    values = graph.add("Div", graph.add("Sub", values, numbers.centre), numbers.scale)
+    return [graph.add("MatMul", values, slopes), *terms], lookups
+
+
+def _usual_spellings(texts: list[str]) -> set[str]:
+    """ONNX cannot fold letter case the same way on every system."""
     cases = (str, str.lower, str.upper, str.title, str.capitalize)
-    texts = sorted(
-        {case(text) for text in [*part.spellings, *part.levels] for case in cases} | MISSING
-    )
-    features = part.features_of(["" if text in MISSING else text for text in texts])
-    feature = graph.add(
+    return {case(text) for text in texts for case in cases}
+
+
+def _add_lookup(graph: _Graph, column: int, shares: dict[str, Floats]) -> str:
+    texts = sorted(shares)
+    lines, places = np.unique([shares[text] for text in texts], axis=0, return_inverse=True)
+    place = graph.add(
         "LabelEncoder",
         graph.add("Gather", "categories", np.int64(column), axis=1),
         domain="ai.onnx.ml",
         keys_strings=texts,
-        values_int64s=features,
+        values_int64s=places.ravel().tolist(),
         default_int64=-1,
     )
-    # An unseen category is -1, which picks the row of zeros at the end.
-    return graph.add("Gather", np.pad(weights, ((0, 1), (0, 0))), feature)
+    # An unseen text is -1, which picks the row of zeros at the end.
+    return graph.add("Gather", np.pad(lines, ((0, 1), (0, 0))), place)

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from novikoff.features.base import Note, no_note
+from novikoff.features.dataset import Dataset
 from novikoff.pipeline.backends.base import Backend, Encoder
 from novikoff.pipeline.defaults import Plan
 from novikoff.pipeline.model import Model
-from novikoff.pipeline.reading import Dataset
 from novikoff.pipeline.resuming import Resumed
 from novikoff.saving.checkpoints import Checkpoints, fingerprint
 from novikoff.training import Learner, new_learner

@@ -79,8 +79,6 @@ class Model:
         scorecard = Scorecard(self.labels)
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
             label = data.find_label(target)
-            if label and self.labels.has_na:
-                data.keep_na(label)
             for block in data.blocks([label] if label else []):
                 scorecard.add(block, label, self.classify(block, data.note))
             return scorecard.result(data.name, data.note)
@@ -121,6 +119,7 @@ class Model:
         arrays: dict[str, NDArray[Any]] = {}
         meta = {
             "classes": self.labels.names,
+            "classes_are_text": self.labels.are_text,
             "class_weight": self.class_weight,
             "layout": self.layout and vars(self.layout),
             "recipe": pack_recipe(self.recipe, arrays),
@@ -132,7 +131,8 @@ class Model:
     @classmethod
     def restore(cls, snapshot: Snapshot) -> "Model":
         meta = snapshot.meta
-        labels, layout = Labels(meta["classes"]), unpack_layout(meta["layout"])
+        labels = Labels(meta["classes"], meta["classes_are_text"])
+        layout = unpack_layout(meta["layout"])
         recipe = unpack_recipe(meta["recipe"], snapshot.arrays, layout)
         learner = restore_learner(snapshot.part("learner"))
         require((learner.n_features, learner.n_classes) == (recipe.width, len(labels)), "weights")

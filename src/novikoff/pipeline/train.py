@@ -12,6 +12,7 @@ import numpy as np
 
 from novikoff.errors import DataError, UsageError
 from novikoff.features.choices import ColumnName, Columns
+from novikoff.features.dataset import Dataset, read_dataset
 from novikoff.files.sources import Reading, open_source
 from novikoff.pipeline.backends import choice
 from novikoff.pipeline.backends.memory import Memory
@@ -19,7 +20,7 @@ from novikoff.pipeline.defaults import Plan
 from novikoff.pipeline.fitting import count_right, fit
 from novikoff.pipeline.folds import stratified_folds
 from novikoff.pipeline.model import Model, Report
-from novikoff.pipeline.reading import Dataset, read_dataset, read_dataset_for
+from novikoff.pipeline.reading import read_dataset_for
 from novikoff.pipeline.resuming import Resumed
 from novikoff.saving.checkpoints import Checkpoints
 from novikoff.training import Options

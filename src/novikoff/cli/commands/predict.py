@@ -16,6 +16,11 @@ from novikoff.cli.parsing import option, takes
     option("--output -o", "Write here, not to standard output.", "FILE", type=Path),
     option("--scores", "Add the scores.", is_flag=True),
     option("--copy", "Copy these columns of DATA, such as an id.", "COLUMNS", multiple=True),
+    option(
+        "--formula-guard/--no-formula-guard guard",
+        "Put a ' before text that a spreadsheet would run.",
+        default=True,
+    ),
     reading=READING,
 )
 def command(
@@ -24,6 +29,7 @@ def command(
     output: Path | None,
     scores: bool,
     copy: tuple[str, ...],
+    guard: bool,
     reading: Any,
 ) -> None:
     """Write a CSV with a prediction for each row.
@@ -38,4 +44,4 @@ def command(
     check_output(output, model_file, *paths_of(data))
     model = load_model(model_file)
     with shown_notes(), atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
-        write_predictions(file, model, data, reading, list(copy), scores)
+        write_predictions(file, model, data, reading, list(copy), scores, guard)

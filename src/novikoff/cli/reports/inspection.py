@@ -4,7 +4,9 @@ from typing import Any
 
 from novikoff.cli.console import say, say_fields, say_table
 from novikoff.cli.reports import summary, weights
+from novikoff.features.dates import POSIX_FIRST_YEAR
 from novikoff.features.indexed import IndexedRecipe
+from novikoff.features.styles import DATE, DURATION, NUMBER, Style
 from novikoff.features.table import TableRecipe
 from novikoff.pipeline.model import Model
 
@@ -32,18 +34,36 @@ def _columns(model: Model) -> dict[str, dict[str, Any]]:
     recipe, layout = model.recipe, model.layout
     if not isinstance(recipe, TableRecipe) or layout is None:
         return {}
-    numbers, dates = recipe.numbers, set(recipe.numbers.dates)
-    uses: dict[str, dict[str, Any]] = {
-        name: {"kind": "date" if name in dates else "number", "mean": mean, "scale": scale}
-        for name, mean, scale in zip(numbers.columns, numbers.fill, numbers.scale, strict=True)
-    }
+    numbers, uses = recipe.numbers, dict[str, dict[str, Any]]()
+    for (name, style), mean, scale in zip(
+        numbers.styled.items(), numbers.fill, numbers.scale, strict=True
+    ):
+        uses[name] = {"kind": style.measure, "mean": mean, "scale": scale, **_reading(style)}
     for name, (low, high) in numbers.limits.items():
         uses[name] |= {"low": low, "high": high}
-    uses |= {p.column: {"kind": "category", "categories": p.width} for p in recipe.categories}
+    uses |= {p.column: {"kind": "category", "categories": len(p.levels)} for p in recipe.categories}
     uses |= {p.column: {"kind": "text", "terms": p.width} for p in recipe.words}
     uses |= {name: {"kind": "set aside", "why": why} for name, why in recipe.set_aside.items()}
     return {name: uses[name] for name in layout.names if name in uses}
 
 
+def _reading(style: Style) -> dict[str, Any]:
+    """Whatever sets the column apart from one of plain numbers."""
+    convention = {NUMBER: "decimal", DATE: "order", DURATION: "clock"}[style.measure]
+    found = {
+        convention: style.convention != "." and style.convention,
+        "first_year": style.first_year != POSIX_FIRST_YEAR and style.first_year,
+        "unit": style.unit,
+        "words": style.words,
+        "sentinels": style.sentinels,
+    }
+    return {name: value for name, value in found.items() if value}
+
+
 def _details(use: dict[str, Any]) -> str:
-    return use.get("why") or ", ".join(f"{name} {value:.6g}" for name, value in use.items())
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(map(shown, value))
+        return repr(value) if isinstance(value, str) else f"{value:.6g}"
+
+    return use.get("why") or ", ".join(f"{name} {shown(value)}" for name, value in use.items())

@@ -134,20 +134,27 @@ def _scale(digits: Any, power: int) -> float:
 @inlined
 def read_decimal(text: Text, at: int) -> tuple[float, int]:
     """The number at `at`, and where it ends: -1 if there is none. NaN marks a hard case."""
+    value, end, _ = read_marked_decimal(text, at, POINT)
+    return value, end
+
+
+@inlined
+def read_marked_decimal(text: Text, at: int, mark: int) -> tuple[float, int, int]:
+    """The same with any decimal mark. Also returns where the whole part ends."""
     negative = byte(text, at) == MINUS
     at += negative | (byte(text, at) == PLUS)
     start = at
     digits, at = read_digits(text, at, uint64(0))
-    count, power = at - start, 0
-    if byte(text, at) == POINT:
+    count, power, whole_end = at - start, 0, at
+    if byte(text, at) == mark:
         fraction = at + 1
         digits, at = _read_many_digits(text, fraction, digits)
         power = fraction - at
         count -= power
     if count == 0:
-        return 0.0, -1
+        return 0.0, -1, whole_end
     if count > _MAX_DIGITS:  # leading zeros take no room
-        while byte(text, start) == ZERO or byte(text, start) == POINT:
+        while byte(text, start) == ZERO or byte(text, start) == mark:
             count -= byte(text, start) == ZERO
             start += 1
     if byte(text, at) | _LOWER_CASE == LETTER_E:
@@ -155,9 +162,9 @@ def read_decimal(text: Text, at: int) -> tuple[float, int]:
         first = at + 1 + ((sign == MINUS) | (sign == PLUS))
         exponent, at = read_digits(text, first, uint64(0))
         if at == first:
-            return 0.0, -1
+            return 0.0, -1, whole_end
         if at - first > 9:
-            return np.nan, at
+            return np.nan, at, whole_end
         power += int(np.int64(exponent)) * (-1 if sign == MINUS else 1)
     value = _scale(digits, power) if count <= _MAX_DIGITS else np.nan
-    return (-value if negative else value), at
+    return (-value if negative else value), at, whole_end

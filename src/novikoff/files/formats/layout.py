@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from novikoff.errors import DataError
-from novikoff.files.cells import MISSING, is_number, to_number
+from novikoff.files.cells import MARKS, MISSING, is_number, is_word
 from novikoff.files.formats.records import Record
 from novikoff.files.formats.sniffing import usual_width, without_remarks
 from novikoff.files.reading import Expected, Reading
@@ -17,14 +17,19 @@ class Layout:
     header: list[str] | None
     first_line: int  # of the data
     numeric: frozenset[int]  # the columns that hold numbers in the head
-    decimal: str
+    short_header: bool = False  # whether it names only the later columns
 
     def words_among_numbers(self, record: Record) -> int:
         cells = record.cells
-        return sum(to_number(cells[i].strip(), self.decimal) is None for i in self.numeric)
+        return sum(is_word(cells[i]) for i in self.numeric)
 
     def looks_like_names(self, record: Record) -> bool:
         return 2 * self.words_among_numbers(record) >= len(self.numeric) > 0
+
+    def is_header(self, record: Record) -> bool:
+        """A header of numbers alone could well be a row, too."""
+        cells = [cell.strip() for cell in record.cells[: self.width]]
+        return self.width > 1 and cells == self.header and any(map(is_word, cells))
 
     def is_comment(self, record: Record) -> bool:
         """A row can start with # too: a colour, a hashtag or #N/A."""
@@ -32,23 +37,20 @@ class Layout:
             return False
         if not record.fits(self.width) or self.looks_like_names(record):
             return True
-        return 0 in self.numeric and to_number(record.cells[0].strip(), self.decimal) is None
+        return 0 in self.numeric and is_word(record.cells[0])
 
 
-def find_layout(
-    at: str, head: list[Record], decimal: str, reading: Reading, expected: Expected | None
-) -> Layout:
+def find_layout(at: str, head: list[Record], reading: Reading, expected: Expected | None) -> Layout:
     """`at` is the start of a place in a message, such as "iris.csv, line"."""
     records = [record for record in head if not record.is_blank]
     body = without_remarks(records)
     width = usual_width([record for record in body if len(record.cells) > 1] or body)
     fitting = [record for record in body if record.fits(width)]
-    if not (
-        expected and len(expected.names) - width in (0, 1)
-    ):  # separators at the end of every row
+    if not (expected and len(expected.names) - width in (0, 1)):
+        # Some programs end every row with a separator.
         while not any(len(r.cells) >= width and r.cells[width - 1].strip() for r in body):
             width -= 1
-    shape = Layout(width, None, 0, _numeric_columns(fitting, width, decimal), decimal)
+    shape = Layout(width, None, 0, _numeric_columns(fitting, width))
 
     header, guessing = reading.header, reading.skip is None
     if guessing and header is not False:
@@ -61,19 +63,22 @@ def find_layout(
     below = [record for record in fitting if record.line > top.line]
     names = [cell.strip() for cell in top.cells[:width]]
     if header is None:
+        if above and (odd := _odd_header(above[-1], top, below, shape)):
+            return Layout(width, odd, top.line, shape.numeric, short_header=not odd[0])
         header = _is_header(at, top, below, shape, expected)
-        if not header and above and (late := _odd_header(above[-1], [top, *below], shape)):
-            return Layout(width, late, top.line, shape.numeric, decimal)
+    if not header and expected and guessing and reading.header is None:
+        # With no header to sit above, a row of few cells is no title: it wants its prediction.
+        top = next((r for r in head if r.fits(width) and not shape.is_comment(r)), top)
+        above = [record for record in above if record.line < top.line]
     for record in above:
         if _is_broken_row(record, shape, last=record is above[-1] and not header):
             raise wrong_width(f"{at} {record.line}", record, width)
     if not header:
-        return Layout(width, None, top.line, shape.numeric, decimal)
+        return Layout(width, None, top.line, shape.numeric)
     following = [record for record in records if record.line > top.line]
     if guessing and len(following) > 1 and _is_units(following[0], shape):
-        del following[0]
-    first_line = following[0].line if following else head[-1].line + 1 + "".join(names).count("\n")
-    return Layout(width, names, first_line, shape.numeric, decimal)
+        top = following[0]
+    return Layout(width, names, top.line + max(1, len(top.spanned)), shape.numeric)
 
 
 def wrong_width(place: str, record: Record, width: int) -> DataError:
@@ -84,14 +89,14 @@ def wrong_width(place: str, record: Record, width: int) -> DataError:
     )
 
 
-def _numeric_columns(rows: list[Record], width: int, decimal: str) -> frozenset[int]:
+def _numeric_columns(rows: list[Record], width: int) -> frozenset[int]:
     """Judged by the later rows, which are clear of titles, and not by repeats of a header."""
     rows = [row for row in rows if row.cells != rows[0].cells] or rows
     sample = rows[len(rows) // 2 :][-max(5, 2_000 // width) :]
     numeric = set()
     for i in range(width):
-        values = [to_number(record.cells[i].strip(), decimal) for record in sample]
-        if sum(value is not None and value == value for value in values) > 4 * values.count(None):
+        cells = [record.cells[i] for record in sample]
+        if sum(map(is_number, cells)) > 4 * sum(map(is_word, cells)):
             numeric.add(i)
     return frozenset(numeric)
 
@@ -121,7 +126,7 @@ def _top_row(records: list[Record], shape: Layout) -> Record:
 def _is_padded_title(record: Record, shape: Layout) -> bool:
     """A spreadsheet saves a title with enough separators to fill its row."""
     alone = shape.width > 1 and _filled(record) == [record.cells[0].strip()]
-    return alone and to_number(record.cells[0].strip(), shape.decimal) is None
+    return alone and is_word(record.cells[0])
 
 
 def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
@@ -129,7 +134,7 @@ def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
     if record.starts_with_hash or record.fits(shape.width):
         return False
     cells = _filled(record)
-    numbers = sum(is_number(cell, shape.decimal) for cell in cells)
+    numbers = sum(is_number(cell) for cell in cells)
     near_miss = last and len(cells) > 1 and abs(len(record.cells) - shape.width) == 1
     return near_miss or 2 * numbers > len(cells)
 
@@ -139,46 +144,57 @@ def _is_units(record: Record, shape: Layout) -> bool:
         return True
     if len(shape.numeric) < 2 or not record.fits(shape.width):
         return False
-    numbers = any(is_number(cell, shape.decimal) for cell in record.cells)
+    numbers = any(is_number(cell) for cell in record.cells)
     return shape.looks_like_names(record) and not numbers
 
 
-def _odd_header(record: Record, rows: list[Record], shape: Layout) -> list[str] | None:
-    """NumPy writes its header as a comment, and R gives no name to the column of row names."""
+def _odd_header(
+    record: Record, top: Record, below: list[Record], shape: Layout
+) -> list[str] | None:
+    """NumPy writes its header as a comment, and R gives no name to the first column."""
     names = [cell.strip() for cell in record.cells]
     if record.starts_with_hash:
         names[0] = names[0].lstrip("# ")
         names = names if names[0] else names[1:]
-    elif len(names) > 1 and _are_row_names([row.cells[0].strip() for row in rows], shape):
+    elif len(names) > 1 and all(names) and len(set(names)) == len(names):
         names.insert(0, "")
-    fits = len(names) == shape.width and record.line + 1 == rows[0].line
-    return names if fits and shape.looks_like_names(Record(record.line, names)) else None
-
-
-def _are_row_names(cells: list[str], shape: Layout) -> bool:
-    if 0 in shape.numeric:
-        return len(cells) > 2 and cells == [str(row + 1) for row in range(len(cells))]
-    return len(set(cells)) == len(cells) > 2
+    adjacent = record.line + 1 == top.line or not record.starts_with_hash
+    if len(names) != shape.width or not adjacent or any(map(is_number, names)):
+        return None
+    if shape.numeric:
+        fits = shape.looks_like_names(Record(record.line, names))
+        return names if fits and not shape.words_among_numbers(top) else None
+    # Among words alone, the first row must be like the others.
+    repeats = any(row.cells[i] == top.cells[i] for row in below for i in range(shape.width))
+    recurs = any(name in row.cells for row in (top, *below) for name in filter(None, names))
+    return names if repeats and not recurs else None
 
 
 def _is_header(
     at: str, top: Record, below: list[Record], shape: Layout, expected: Expected | None
 ) -> bool:
     cells = [cell.strip() for cell in top.cells[: shape.width]]
-    if expected and expected.has_header and _names_expected(cells, expected, shape.decimal):
+    if expected and expected.has_header and _names_expected(cells, expected):
         return True
     if shape.looks_like_names(top):
         return True
+    others = [row for row in below if row.cells != top.cells]
+    recurs = len(others) < len(below)
+    if 20 * len(others) > 19 * len(below):  # files that were joined keep their headers
+        below = others
     columns = [Counter(row.cells[i].strip() for row in below) for i in range(shape.width)]
-    numbers = [cell for cell in cells if is_number(cell, shape.decimal)]
+    numbers = [cell for cell in cells if is_number(cell)]
     words = [i for i, cell in enumerate(cells) if cell and cell not in numbers]
-    if any(cells[i] in columns[i] for i in words):
-        return False
+    recurring = sum(cells[i] in columns[i] for i in words)
     # A word that never recurs, above a column whose values do, is that column's name.
-    names_a_category = any(2 * len(columns[i]) <= len(below) > 3 for i in words)
+    naming = sum(
+        cells[i] not in columns[i] and 2 * len(columns[i]) <= len(below) > 3 for i in words
+    )
+    if recurring and naming < max(2, recurring):
+        return False
     if not shape.numeric:
         plain = not numbers and all(len(cell) < 60 and cell not in MISSING - {""} for cell in cells)
-        return plain and (names_a_category or not expected)
+        return plain and (bool(naming) or not expected)
     if expected and not expected.has_header:
         return False
     if shape.words_among_numbers(top):
@@ -189,24 +205,27 @@ def _is_header(
             "if it names the columns, or --no-header if it is data."
         )
     if words:
-        return names_a_category and len(numbers) > 1 and len(below) >= 10 and _count_up(numbers)
+        counts = len(numbers) > 1 and _count_up(numbers)
+        return len(below) >= 10 and naming + counts > 1
     # pandas numbers its columns from 0. With only two, that could well be a row.
     counted = _filled(top) == [str(i) for i in range(len(numbers))]
-    fractions = any(shape.decimal in cell for cell in columns[0] + columns[-1])
-    recurs = any(row.cells == top.cells for row in below)
+    fractions = any(mark in cell for cell in columns[0] + columns[-1] for mark in MARKS)
     return counted and bool(below) and not recurs and (len(numbers) > 2 or fractions)
 
 
 def _count_up(numbers: list[str]) -> bool:
+    """True of 1, 2, 3 and of years such as 2010, 2015, 2020."""
     if not all(number.isdecimal() and len(number) < 10 for number in numbers):
         return False
-    return all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+    steps = {int(b) - int(a) for a, b in pairwise(numbers)}
+    are_years = all(1800 < int(number) < 2200 for number in numbers)
+    return steps <= {1} or (are_years and min(steps) > 0)
 
 
-def _names_expected(cells: list[str], expected: Expected, decimal: str) -> bool:
+def _names_expected(cells: list[str], expected: Expected) -> bool:
     known = {name.casefold() for name in expected.names}
     matches = [cell for cell in cells if cell.casefold() in known]
-    if any(not is_number(cell, decimal) for cell in matches):
+    if any(not is_number(cell) for cell in matches):
         return 2 * len(matches) >= min(len(cells), len(known))
     features = [name for name in expected.names if name != expected.label]
     return [cell for cell in cells if cell] in (features, list(expected.names))

@@ -19,7 +19,8 @@ from novikoff.engine.parsers.pairs import PAIRS
 from novikoff.errors import DataError
 from novikoff.files.opening import File, line_too_long, open_file
 from novikoff.files.pieces import batches, cut, mapped
-from novikoff.files.reading import Reading, Source, T
+from novikoff.files.reading import Reading
+from novikoff.files.source import Source, T
 from novikoff.files.table import Place, SparseTable
 from novikoff.limits import MAX_FEATURE_INDEX, MAX_LINE_BYTES
 from novikoff.threads import in_parallel, map_ahead, thread_count
@@ -32,7 +33,7 @@ _WORD = re.compile(rb"[^ \t\r\n#]*")
 def read_libsvm(
     path: str | os.PathLike[str], *, n_features: int | None = None, index_base: int | None = None
 ) -> tuple[csr_matrix, NDArray[np.float64]]:
-    """Read a file in LIBSVM (SVMlight) format, which may be compressed with gzip.
+    """Read a file in LIBSVM (SVMlight) format, which may be compressed.
 
     Parameters
     ----------
@@ -95,7 +96,8 @@ class Libsvm(Source):
     def __init__(self, file: File, reading: Reading) -> None:
         if reading.encoding or b"\0" in file.head():  # otherwise all but the comments is ASCII
             file.decode(reading.encoding)
-        self.name, self.names, self.notes = file.name, [], []
+        super().__init__(file.name, reading)
+        self.names = []
         self.found = ", ".join(["LIBSVM", *file.traits])
         self._path, self._base, self._skip = file.path, reading.index_base, reading.skip or 0
         with self._path.open("rb") as lines:

@@ -1,8 +1,8 @@
-"""Lines of delimited text, split into cells. DuckDB is faster, but forgives less."""
+"""Lines of delimited text, split into cells. The compiled reader follows this grammar."""
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ WHOLE_LINE = "\0"  # the delimiter of a file with one column
 class Record(NamedTuple):
     line: int  # where it starts, from 1
     cells: list[str]
+    spanned: Sequence[str] = ()  # its lines, if it has several
 
     @property
     def is_blank(self) -> bool:
@@ -59,7 +60,7 @@ class Dialect:
                         taken = [line]
                 matches = self._matches("".join(taken))
                 cells = [bare or enclosed.replace('""', '"') for enclosed, bare in matches]
-            yield Record(number, cells)
+            yield Record(number, cells, taken if len(taken) > 1 else ())
             number += len(taken)
 
     def has_bare_quotes(self, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Which delimiter and which decimal mark a file uses, judged from its first lines.
+"""Which delimiter a file uses, judged from its first lines.
 
 DuckDB's sniffer cannot do this job: it splits `1,5;2,5` at the commas, knows no runs of spaces,
 and answers one over-long row by reading the file as a single column.
@@ -7,8 +7,7 @@ and answers one over-long row by reading the file as a single column.
 from collections import Counter
 from collections.abc import Iterable
 
-from novikoff.errors import DataError
-from novikoff.files.cells import is_number, to_number
+from novikoff.files.cells import is_number
 from novikoff.files.formats.records import WHOLE_LINE, Dialect, Record
 from novikoff.files.reading import DELIMITERS, SPACES, Expected
 
@@ -64,7 +63,7 @@ def _find_delimiter(head: list[str], expected: Expected | None) -> str:
         split = sum(len(record.cells) > 1 for record in records)
         if width < 2 or 2 * split < len(records) or (delimiter == SPACES and 2 * len(rows) < split):
             continue
-        numbers = sum(is_number(cell, ".") or is_number(cell, ",") for cell in rows[-1])
+        numbers = sum(map(is_number, rows[-1]))
         sentence = delimiter == SPACES and width - numbers > 1
         if (sentence or width > 2) and _is_lone_feature(rows[0], expected):
             continue
@@ -77,28 +76,3 @@ def _is_lone_feature(cells: list[str], expected: Expected | None) -> bool:
     if expected is None or len(expected.names) != 2:
         return False
     return not any(cell.strip() in expected.names for cell in cells)
-
-
-def find_decimal(name: str, head: list[Record], delimiter: str, expected: Expected | None) -> str:
-    votes, unclear = Counter[str](), {}
-    for line, cells in without_remarks(head):
-        for cell in cells:
-            if "," in cell or "." in cell:
-                point, comma = to_number(cell.strip(), "."), to_number(cell.strip(), ",")
-                if (point is None) != (comma is None):
-                    votes["," if point is None else "."] += 1
-                elif is_number(cell, ".") and point != comma and ("," in cell or delimiter == ";"):
-                    unclear[cell.strip()] = line
-        if votes.total() > 100:
-            break
-    if votes:
-        return max(".,", key=votes.__getitem__)
-    if expected and expected.decimal:
-        return expected.decimal
-    if unclear and delimiter != ",":
-        cell, line = next(iter(unclear.items()))
-        raise DataError(
-            f"{name}, line {line}: {cell} could have a decimal mark or a thousands separator. "
-            "Give --decimal , or --decimal ."
-        )
-    return "."

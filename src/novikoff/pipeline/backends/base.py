@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from novikoff.features.base import Floats, Matrix, Note, Recipe, no_note
+from novikoff.features.dataset import classes_of
 from novikoff.features.labels import Labels
 from novikoff.features.survey import Survey
 from novikoff.files.blocks import Blocks
-from novikoff.pipeline.reading import classes_of
 from novikoff.training import Learner
 from novikoff.training.blocks import Position
 from novikoff.training.mixing import Block

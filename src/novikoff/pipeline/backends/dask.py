@@ -1,6 +1,7 @@
 """Files on a cluster: each is a shard, which a worker reads and keeps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -8,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.errors import DataError
 from novikoff.features.base import Matrix
+from novikoff.features.dataset import class_counts
 from novikoff.features.survey import Survey, surveyed
 from novikoff.files.blocks import Blocks, Job
 from novikoff.files.several import in_order, like, require_columns
+from novikoff.files.source import NoRows
 from novikoff.files.sources import Expected, Reading, Source, open_source
 from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
-from novikoff.pipeline.reading import class_counts
 from novikoff.training import Learner
 from novikoff.training.blocks import Position
 from novikoff.training.cluster import Shards
@@ -31,14 +34,19 @@ class Cluster(Backend):
     def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
         source, client, total = self._source, self._client, Survey()
         job = partial(
-            _read, self._reading, like(source), source.names, label, text, source.na_column
+            _read, self._reading, like(source), source.names, label, text, source.no_label
         )
         results = client.map(job, self._paths, pure=False)
-        found = client.gather(client.map(itemgetter(1, 2), results, pure=False))
+        found = client.gather(client.map(itemgetter(1, 2, 3), results, pure=False))
         self._tables, self._surveys = _Tables(client), []
         self._tables.names = [name for name in source.names if name != label]
         self._tables.row_bytes = source.block_row_bytes
-        for result, (survey, notes) in zip(results, found, strict=True):
+        for result, (survey, notes, encoding) in zip(results, found, strict=True):
+            source.encoding = source.encoding or encoding
+            if encoding not in (None, source.encoding):
+                raise DataError(
+                    f"The files seem to be both {source.encoding} and {encoding}. Give --encoding."
+                )
             total.add(survey)
             for note in notes:
                 source.note(note)
@@ -89,10 +97,12 @@ def _read(
     names: list[str],
     label: str | None,
     text: set[str],
-    na_column: str | None,
+    no_label: Collection[str],
     path: str,
-) -> tuple[Any, Survey, list[str]]:
-    with open_source(path, reading, expected) as source:
+) -> tuple[Any, Survey, list[str], str | None]:
+    """The rows, what they show, the notes and the encoding. A part may be empty."""
+    with suppress(NoRows), open_source(path, reading, expected) as source:
         require_columns(source, names, "the first file")
-        source.na_column = na_column
-        return *surveyed(in_order(source.read(text), names), label, source.name), source.notes
+        table = in_order(source.read(text), names)
+        return *surveyed(table, label, no_label, source.name), source.notes, source.encoding
+    return None, Survey(), [], None

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.features.base import Matrix, Note, no_note
+from novikoff.features.dataset import InMemory
 from novikoff.features.labels import Labels
 from novikoff.features.survey import Survey
-from novikoff.files.blocks import Blocks, Whole
+from novikoff.files.blocks import Blocks
 from novikoff.files.sources import Source
 from novikoff.files.table import SparseTable, Table
 from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
 from novikoff.pipeline.model import naming_rows
-from novikoff.pipeline.reading import read_whole
 from novikoff.training import Learner
 from novikoff.training.blocks import Position
 from novikoff.training.mixing import Block
@@ -30,8 +30,10 @@ class Memory(Backend):
         self._note: Note = source.note
 
     def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
-        self.table, survey, self._classes = read_whole(self._source, label, text)
-        return Whole(self.table), survey
+        held = InMemory(self._source)
+        blocks, survey = held.read(label, text)
+        self.table, self._classes = held.table, held.classes
+        return blocks, survey
 
     def part(self, rows: NDArray[Any]) -> "Memory":
         """A backend of these rows, as if it had read them."""

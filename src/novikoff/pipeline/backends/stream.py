@@ -41,7 +41,9 @@ class Stream(Backend):
             self._blocks = TableCache(self._parsed_files)
             _keep(
                 source.blocks(source.block_rows, text),
-                lambda table: surveyed(table, label, source.name, survey.counts.total()),
+                lambda table: surveyed(
+                    table, label, source.no_label, source.name, survey.counts.total()
+                ),
                 self._blocks.append,
                 survey,
             )
@@ -108,7 +110,7 @@ class Stream(Backend):
 
 
 def _packed_and_surveyed(table: SparseTable) -> tuple[PackedRows, Survey]:
-    return PackedRows.of(table.X, table.labels), survey_of(table)
+    return PackedRows.of(table.X, table.labels), survey_of(table)[0]
 
 
 def _keep(
