@@ -10,7 +10,16 @@ from sklearn.exceptions import ConvergenceWarning
 from benchmarks import report
 from benchmarks.race import Race, best_time
 
-WORKLOADS = ("primal", "forms", "certificates", "libsvm_reading", "files", "serving", "shapes")
+WORKLOADS = (
+    "primal",
+    "forms",
+    "certificates",
+    "libsvm_reading",
+    "files",
+    "serving",
+    "shapes",
+    "tagging",
+)
 
 
 def run(race: Race) -> report.Result:

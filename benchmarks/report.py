@@ -10,7 +10,17 @@ HEADER = (
     "| work | fastest peer | peer | ours | ratio | floor | goal | memory limit | same work |\n"
     "| --- | --- | --: | --: | --: | --: | --: | --: | --- |"
 )
-LIBRARIES = ("numba", "numpy", "scikit-learn", "mlpack", "vowpalwabbit", "river", "highspy")
+LIBRARIES = (
+    "numba",
+    "numpy",
+    "scikit-learn",
+    "mlpack",
+    "vowpalwabbit",
+    "river",
+    "highspy",
+    "python-crfsuite",
+    "nltk",
+)
 
 
 class Result(NamedTuple):

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from novikoff.pipeline.model import Model
     from novikoff.pipeline.train import train
     from novikoff.show.trace import Trace, trace
+    from novikoff.tagging.conll import read_conll
+    from novikoff.tagging.tagger import Tagger
     from novikoff.theory import Certificate
 
 __version__ = "0.1.0"
@@ -30,11 +32,13 @@ __all__ = [
     "ModelError",
     "NovikoffError",
     "Perceptron",
+    "Tagger",
     "Trace",
     "UsageError",
     "certify",
     "fit_distributed",
     "load",
+    "read_conll",
     "read_libsvm",
     "save",
     "theory",
@@ -52,11 +56,13 @@ _HOMES = {
     "ModelError": "errors",
     "NovikoffError": "errors",
     "Perceptron": "estimators.primal",
+    "Tagger": "tagging.tagger",
     "Trace": "show.trace",
     "UsageError": "errors",
     "certify": "pipeline.audit.certifying",
     "fit_distributed": "estimators.distributed",
     "load": "persistence",
+    "read_conll": "tagging.conll",
     "read_libsvm": "files.formats.libsvm",
     "save": "persistence",
     "trace": "show.trace",
