@@ -60,8 +60,8 @@ def _train(path: Path, passes: int) -> tuple[int, int, float]:
 def rounds(largest: int) -> None:
     """One shard for each worker. Both sides are timed with their rows already in memory."""
     from novikoff.training import Options, new_learner
-    from novikoff.training.blocks import Position
-    from novikoff.training.cluster import Shards, connected
+    from novikoff.training.feeds.cluster import Shards
+    from novikoff.training.feeds.connecting import connected
 
     options = Options(keep="averaged", max_iter=ROUNDS)
     with connected("local") as client:
@@ -79,7 +79,7 @@ def rounds(largest: int) -> None:
 
             def mixed(shards=shards) -> None:
                 learner = new_learner(options, COLUMNS, 2)
-                list(shards.train(learner, Position.ahead_of(learner, ROUNDS)))
+                list(learner.train(shards))
                 assert learner.passes == ROUNDS
 
             serial(), mixed()  # compile, and make the shards
@@ -90,7 +90,7 @@ def rounds(largest: int) -> None:
 
 def _block(count: int, seed: int):
     """Rows with 5% of their labels wrong, so that no pass is clean."""
-    from novikoff.training.mixing import Block
+    from novikoff.training.matrix import Block
 
     random = np.random.default_rng(seed)
     X = random.standard_normal((count, COLUMNS))

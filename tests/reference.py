@@ -20,7 +20,9 @@ def primal(X, y, visits, eta=1.0, margin=0.0, weights=None, bias=1.0):
     w, b, rows, history, updated = np.zeros(X.shape[1]), 0.0, [], [], []
     for i in visits:
         rate = eta * (1.0 if weights is None else weights[i])
-        if y[i] * (dot(w, X[i]) + b) <= margin and rate:
+        if not rate:
+            continue
+        if y[i] * (dot(w, X[i]) + b) <= margin:
             w, b = w + rate * y[i] * X[i].astype(float), b + rate * y[i] * bias
             rows.append(i)
             updated.append((w, b))
@@ -45,6 +47,32 @@ def joint(X, labels, k, visits, margin=0.0):
             updated.append((W, b))
         history.append((W, b))
     return Run(W, b, rows, history, updated)
+
+
+def passive_aggressive(X, y, visits, most=1.0, target=1.0, weights=None, bias=1.0):
+    w, b, rows, history, updated = np.zeros(X.shape[1]), 0.0, [], [], []
+    for i in visits:
+        lead, square = y[i] * (dot(w, X[i]) + b), dot(X[i], X[i]) + bias
+        if lead <= target * (1 - 1e-12):
+            eta = min(most, (target - lead) / square) if square else most
+            eta *= 1.0 if weights is None else weights[i]
+            w, b = w + eta * y[i] * X[i].astype(float), b + eta * y[i] * bias
+            rows.append(i)
+            updated.append((w, b))
+        history.append((w, b))
+    return Run(w, b, rows, history, updated)
+
+
+def passive_aggressive_jointly(X, labels, k, visits, most=1.0):
+    W, b = np.zeros((k, X.shape[1])), np.zeros(k)
+    for i in visits:
+        scores, true = [dot(W[c], X[i]) + b[c] for c in range(k)], labels[i]
+        rival = max((c for c in range(k) if c != true), key=scores.__getitem__)
+        if (lead := scores[true] - scores[rival]) <= 1 - 1e-12:
+            eta = min(most, (1 - lead) / (2 * (dot(X[i], X[i]) + 1)))
+            W[true], b[true] = W[true] + eta * X[i], b[true] + eta
+            W[rival], b[rival] = W[rival] - eta * X[i], b[rival] - eta
+    return W, b
 
 
 def mistakes(X, y, w, b):

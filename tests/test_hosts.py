@@ -110,7 +110,7 @@ def test_an_upgrade_does_not_run_old_machine_code(installed):
     environment = {"PYTHONPATH": str(installed.parent), "NUMBA_CACHE_DIR": ""}
     assert python(TEXTBOOK_FIT, **environment) == "-3.0\n"
     assert list(installed.glob("engine/__pycache__/loop.*.nbc"))
-    rules = installed / "engine" / "rules.py"  # compiled into a function of another file
+    rules = installed / "engine" / "rules" / "rule.py"  # compiled into a function of another file
     rules.write_text(rules.read_text().replace("if label == rule.", "if label != rule."))
     assert python(TEXTBOOK_FIT, **environment) == "3.0\n"
 

@@ -155,3 +155,25 @@ def test_changed_parameters_take_effect_or_are_refused():
     assert plane(model.set_params(eta0=5).partial_fit([[1.0]], [0])) == [-4, -4]
     with pytest.raises(UsageError, match="keep cannot change"):
         model.set_params(keep="averaged").partial_fit([[1.0]], [0])
+
+
+@pytest.mark.parametrize("form", [Perceptron, BatchPerceptron, DualPerceptron])
+@pytest.mark.parametrize("keep", ["auto", "averaged"])
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_call_that_corrects_nothing_leaves_a_converged_model_alone(form, keep, rows):
+    X, y = TEXTBOOK
+    model = form(keep=keep).fit(X, y)
+    before = plane(model)
+    assert plane(model.partial_fit(X[:rows], y[:rows])) == before
+    assert model.converged_
+    assert not model.partial_fit(X[:rows], -y[:rows]).converged_
+
+
+def test_endless_single_rows_do_not_swell_the_model(tmp_path):
+    (X, y), model, path = noisy(20_000, 4), Perceptron(), tmp_path / "model.nvk"
+    for i in range(len(y)):
+        model.partial_fit(X[i : i + 1], y[i : i + 1], [0, 1] if i == 0 else None)
+    save(model, path)
+    assert path.stat().st_size < 20_000
+    assert load(path).n_iter_ == 20_000
+    assert 1000 <= len(load(path).mistakes_) <= 2000

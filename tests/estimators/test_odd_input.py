@@ -9,7 +9,7 @@ import pytest
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron, trace
 from novikoff.threads import in_parallel
-from novikoff.training import applying
+from novikoff.training import scoring
 from tests.samples import TEXTBOOK, noisy, plane
 
 
@@ -72,6 +72,6 @@ def test_a_huge_n_jobs_does_not_give_each_row_a_thread(monkeypatch):
         assert 1 < len(items) < 50
         return in_parallel(job, items, threads)
 
-    monkeypatch.setattr(applying, "in_parallel", counted)
+    monkeypatch.setattr(scoring, "in_parallel", counted)
     X, y = (np.concatenate([part] * 100_000) for part in TEXTBOOK)
     assert Perceptron(n_jobs=10**6).fit(*TEXTBOOK).score(X, y) == 1

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV
@@ -74,3 +75,12 @@ def test_verbose(capsys):
     Perceptron(order="cyclic", verbose=1).fit(*TEXTBOOK)
     lines = capsys.readouterr().out.splitlines()
     assert (len(lines), lines[0], lines[-1]) == (6, "Pass 1: 2 mistakes", "Pass 6: 0 mistakes")
+
+
+def test_a_subclass_may_have_parameters_of_its_own():
+    class Named(Perceptron):
+        def __init__(self, name, degree=-1, order="cyclic"):
+            super().__init__(order=order, eta0=2.0)
+            self.name, self.degree = name, degree
+
+    assert clone(Named("mine")).fit(*TEXTBOOK).coef_.tolist() == [[2, 2]]

@@ -79,7 +79,7 @@ def test_large_steps_are_shared_among_threads(store, classes, monkeypatch):
     X[[30_000, 49_000], 3] = np.nan
     with pytest.raises(DataError, match="30000"):
         fitted(X, 2)
-    monkeypatch.setattr("novikoff.training.batch._SHARED_WORK", 10**18)
+    monkeypatch.setattr("novikoff.training.forms.batch._SHARED_WORK", 10**18)
     assert shared == fitted(noisy(50_000, 30, classes)[0].round(), 2)
 
 

@@ -72,7 +72,8 @@ def test_scanning_many_scores_at_once_misses_no_mistake(n, cache, listed, margin
     X = rng.integers(-3, 4, (n, 3)).astype(float)
     y = np.where(X @ [2, -1, 1] > 0, 1, -1)  # long stretches with no mistake, and many ties
     y[-1] *= -1
-    weights, first = rng.integers(0, 3, n), rng.integers(n, size=listed).tolist()
+    lightest = 0 if listed else 1  # rows of weight 0 are left out, which rules out a scan
+    weights, first = rng.integers(lightest, 3, n), rng.integers(n, size=listed).tolist()
     run = reference.primal(X, y, first + reference.cyclic(n, 6), margin=margin, weights=weights)
     options = {"order": first or "cyclic", "margin": margin, "cache_size": cache}
 

@@ -25,21 +25,6 @@ def test_pocket(seed, store, form):
     assert plane(form(keep="pocket", order="cyclic", max_iter=3).fit(store(X), y)) == [*w, b]
 
 
-@given(
-    seeds, st.sampled_from(["cyclic", "shuffle", "first", "random"]), st.booleans(), st.booleans()
-)
-def test_sifting_leaves_the_pocket_as_it_is(seed, order, weighted, tenths):
-    X, y = labelled(seed, tenths=tenths, rows=60, columns=5)
-    weights = 1 + np.arange(len(y)) % 4 / 3 if weighted else None
-    model = Perceptron(keep="pocket", order=order, max_iter=3, margin=seed % 2 / 10)
-    expected = plane(model.fit(X, y, weights))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("novikoff.training.primal.FEWEST_VALUES", 0)
-        patch.setattr("novikoff.training.sieve._MOST_WAITING", 7)
-        patch.setattr("novikoff.training.sieve._BLOCK_ROWS", 11)
-        assert plane(model.fit(X, y, weights)) == expected
-
-
 @given(seeds, storages, forms)
 def test_joint_pocket(seed, store, form):
     X, y = labelled(seed, 4, columns=5)
@@ -71,6 +56,16 @@ def test_voted_with_many_classes(seed, form):
     shares = np.transpose([reference.voted(run.history, X) for run in runs])
     model = form(max_iter=3, multiclass="ovr", **options).fit(X, y)
     assert_allclose(model.decision_function(X), shares)
+
+
+@pytest.mark.parametrize("options", [{"margin": 20}, {"rule": "passive-aggressive"}])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_pocket_counts_wrong_predictions_whatever_the_margin(options, classes):
+    X, y = noisy(60, 3, classes)
+    model = Perceptron(order="cyclic", keep="last", max_iter=2, **options)
+    caps = range(1, model.fit(X, y).n_updates_ + 1)
+    best = max(model.set_params(max_updates=cap).fit(X, y).score(X, y) for cap in caps)
+    assert model.set_params(keep="pocket").fit(X, y).score(X, y) == best
 
 
 def test_the_starting_weights_vote_too():

@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from novikoff import DualPerceptron, Perceptron, UsageError, trace
 from novikoff.training import Options
-from novikoff.training.orders import pass_order
+from novikoff.training.orders import RowOrder
 from tests import reference
 from tests.samples import TEXTBOOK, labelled, noisy, plane, seeds, storages
 
@@ -48,7 +48,7 @@ def test_random_draws_evenly_from_the_mistakes(correct_rows):
 
 
 def test_every_permutation_is_as_likely():
-    counts = Counter(tuple(pass_order(Options(), 4, number)) for number in range(6000))
+    counts = Counter(tuple(RowOrder(Options(), 4).of_pass(number)) for number in range(6000))
     assert {tuple(sorted(order)) for order in counts} == {(0, 1, 2, 3)}
     assert len(counts) == 24
     assert chisquare(list(counts.values())).pvalue > 0.001

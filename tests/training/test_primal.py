@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import Perceptron as Peer
 
-from novikoff import Perceptron
+from novikoff import DualPerceptron, Perceptron
 from novikoff.training import Options
-from novikoff.training.orders import pass_order
+from novikoff.training.orders import RowOrder
 from tests import reference
 from tests.samples import TEXTBOOK, labelled, noisy, plane, seeds, storages, wide_indices
 
@@ -45,7 +45,23 @@ def test_equals_plain_arithmetic_bit_for_bit(seed, store, margin, weighted, inte
     assert model.n_updates_ == len(run.rows)
 
 
+def peer_fuses_multiply_adds():
+    """As its wheels for Apple silicon should. The product 3 * 0.1 is then not rounded."""
+    peer = Peer(shuffle=False, tol=None, max_iter=1, eta0=0.1, fit_intercept=False)
+    peer.fit([[3.0], [0.0]], [1, 0], coef_init=[[-3 * 0.1]])
+    return peer.coef_.item() != 0
+
+
+def test_equals_scikit_learn_bit_for_bit_on_whole_numbers():
+    for seed in range(50):
+        X, y = labelled(seed, rows=200, columns=40)
+        peer = Peer(shuffle=False, tol=None, max_iter=20).fit(X, y)
+        assert plane(cyclic(20).fit(X, y)) == plane(peer)
+
+
 def test_equals_scikit_learn_bit_for_bit_on_one_decimal_data():
+    if peer_fuses_multiply_adds():
+        pytest.skip("this build of scikit-learn does not round as plain arithmetic does")
     for seed in range(300):
         X, y = labelled(seed, tenths=True, rows=200, columns=40)
         peer = Peer(shuffle=False, tol=None, max_iter=20).fit(X, y)
@@ -86,7 +102,8 @@ def test_one_against_the_rest_is_a_run_for_each_class(seed, store, k, keep):
 @given(seeds, storages)
 def test_shuffled_and_averaged(seed, store):
     X, y = labelled(seed)
-    visits = np.concatenate([pass_order(Options(random_state=seed), len(y), p) for p in range(5)])
+    order = RowOrder(Options(random_state=seed), len(y))
+    visits = np.concatenate([order.of_pass(number) for number in range(5)])
     w, b = reference.averaged(reference.primal(X, y, visits).history)
     model = Perceptron(keep="averaged", max_iter=5, random_state=seed).fit(store(X), y)
     assert plane(model) == [*w, b]
@@ -136,6 +153,19 @@ def test_a_class_weight_is_a_sample_weight():
     assert plane(by_class) == plane(by_row) == [6, 6, 2]
     balanced = cyclic(9, class_weight="balanced").fit(*TEXTBOOK)
     assert plane(balanced) == plane(cyclic(9).fit(*TEXTBOOK, sample_weight=[0.75, 0.75, 1.5]))
+
+
+@pytest.mark.parametrize("form", [Perceptron, DualPerceptron])
+@pytest.mark.parametrize("order", ["cyclic", "shuffle", "first", "random"])
+@pytest.mark.parametrize("keep", ["averaged", "voted", "pocket"])
+@pytest.mark.parametrize("passes", [7, None])
+def test_rows_of_weight_zero_are_as_good_as_absent(form, order, keep, passes):
+    X, y = noisy(60, 3)
+    X, used = X.round(), np.arange(60) % 3 > 0
+    weighted, without = (form(order=order, keep=keep, max_iter=passes) for _ in range(2))
+    weighted.fit(X, y, used), without.fit(X[used], y[used])
+    assert (plane(weighted), weighted.mistakes_) == (plane(without), without.mistakes_)
+    assert (weighted.decision_function(X) == without.decision_function(X)).all()
 
 
 def test_ntu_homework(real_data):

@@ -7,6 +7,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import NoReturn
@@ -41,7 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Unwinding, which the default action does not do, removes temporary files and local workers.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        sys.exit(app(arguments, prog_name="novikoff", standalone_mode=False) or 0)
+        # Patterns are expanded where files are opened, and only if no file has that very name.
+        sys.exit(app(arguments, "novikoff", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -65,6 +67,9 @@ def run() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller, as with >&-
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+        # Windows would write a file or a pipe in its code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     gc.set_threshold(2_000_000)  # more than a command imports and compiles
     succeeded = False
 

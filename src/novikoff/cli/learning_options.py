@@ -7,6 +7,11 @@ from novikoff.cli.parsing import Bundle, Count, one_of, option
 from novikoff.errors import UsageError
 
 FORM = option("--form", "The form of the algorithm.", type=one_of("primal", "batch", "dual"))
+RULE = option(
+    "--rule",
+    "passive-aggressive: the smallest step, at most the rate, that reaches the margin.",
+    type=one_of("perceptron", "passive-aggressive"),
+)
 PASSES = option("--passes max_iter", "At most N passes over the rows.", "N", type=Count(1))
 MAX_UPDATES = option("--max-updates", "At most N updates.", "N", type=Count(1))
 RATE = option("--rate eta0", "The learning rate.", "X", type=float)
@@ -45,6 +50,7 @@ LEARNING = Bundle(
                 is_flag=True,
             ),
             FORM,
+            RULE,
             option(
                 "--keep",
                 "The weights to keep.",

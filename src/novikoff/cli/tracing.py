@@ -74,7 +74,7 @@ def traced(examples: "Examples", positive: str | None, run: dict[str, Any]) -> "
     from novikoff.pipeline.model import naming_rows
     from novikoff.show.trace import Trace
     from novikoff.training import Options, new_learner
-    from novikoff.training.ending import FEWEST_PASSES
+    from novikoff.training.stopping import FEWEST_PASSES
 
     (chosen, sides), X, run = two_sides(examples, positive), examples.X, dict(run)
     start = _numbers("--start", run.pop("start"), float) if "start" in run else None

@@ -1,24 +1,24 @@
-"""The batch form's step: a sweep whose mistakes are judged by frozen weights."""
+"""The batch form's step: a sweep whose mistakes are found by frozen weights."""
 
 from typing import Any
 
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
-from novikoff.engine.loop import NO_CAP, NO_ROW, State, Task, sweep
-from novikoff.engine.rows import Rows, Span, Weights
-from novikoff.engine.rules import Rule
+from novikoff.engine.loop import NO_ROW, Task, Workspace, sweep
+from novikoff.engine.rules.rule import Rule
+from novikoff.engine.storage.rows import Span, Storage, Weights, suspects
 
-UNFINISHED = -1
+UNFINISHED, _NO_CAP = -1, 2**63 - 1
 
 
 @compiled
 def run_steps(
     rule: Rule,
-    rows: Rows,
+    rows: Storage,
     task: Task,
-    state: State,
-    lag: Weights,
+    work: Workspace,
+    timed: Weights,
     span: Span,
     room: ndarray,
     steps_before: int,
@@ -34,31 +34,31 @@ def run_steps(
         mistakes[done], start = 0, span.start
         while start < span.stop:
             rest = Span(start, span.stop, span.length)
-            found, seen = rows.suspects(rule, task.labels, state.judged, rest, room)
+            found, seen = suspects(rows, rule, task.labels, work.scoring, rest, room)
             _, corrections, logged, bad_row = sweep(
-                rule, rows, task, state, room[:found], room[:0], 0, NO_CAP, logged
+                rule, rows, task, work, room[:found], room[:0], 0, _NO_CAP, logged
             )
             if bad_row != NO_ROW:
                 return done + 1, logged, bad_row
             mistakes[done] += corrections
             start += seen
         if steps_before != UNFINISHED:
-            end_step(state, lag, steps_before + done)
+            end_step(work, timed, steps_before + done)
         if mistakes[done] == 0:
             return done + 1, logged, NO_ROW
     return len(mistakes), logged, NO_ROW
 
 
 @compiled
-def end_step(state: State, lag: Weights, steps_before: int) -> None:
-    """Note the step for the average, unless `lag` is empty, and freeze the new weights."""
-    _catch_up(state.judged.w.flat, state.weights.w.flat, lag.w.flat, steps_before)
-    _catch_up(state.judged.b, state.weights.b, lag.b, steps_before)
+def end_step(work: Workspace, timed: Weights, steps_before: int) -> None:
+    """Note the step for the average, unless `timed` is empty, and freeze the new weights."""
+    _catch_up(work.scoring.w.flat, work.weights.w.flat, timed.w.flat, steps_before)
+    _catch_up(work.scoring.b, work.weights.b, timed.b, steps_before)
 
 
 @inlined
-def _catch_up(frozen: Any, live: Any, lag: Any, steps_before: int) -> None:
-    for j in range(len(lag)):
-        lag[j] += steps_before * (live[j] - frozen[j])
+def _catch_up(frozen: Any, live: Any, timed: Any, steps_before: int) -> None:
+    for j in range(len(timed)):
+        timed[j] += steps_before * (live[j] - frozen[j])
     for j in range(len(live)):
         frozen[j] = live[j]

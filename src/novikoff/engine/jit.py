@@ -2,30 +2,32 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import intrinsic, overload_method
+from numba.extending import intrinsic, overload, register_jitable
 
-from novikoff.engine.shortcuts import HelperCompiler, QuickCache
+from novikoff.errors import UsageError
+
+if numba.config.DISABLE_JIT:
+    raise UsageError("novikoff cannot run without Numba's compiler. Unset NUMBA_DISABLE_JIT.")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record")
 
 # No fastmath: it would reorder sums and delete NaN checks. No reference counts: compiled code
 # here never allocates, and counting costs more than scoring a narrow row.
-OPTIONS = {
+_OPTIONS = {
     "nogil": True,
     "fastmath": False,
     "error_model": "numpy",
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-HELPER_OPTIONS = {**OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
+_HELPER_OPTIONS = {**_OPTIONS, "forceinline": True}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES + b"checked" * bool(numba.config.BOUNDSCHECK)).hexdigest()[:12]
@@ -36,10 +38,21 @@ def compiled(function: Function) -> Function:
     # Numba notices edits only in a function's own file, but names its cache files after the
     # function. With the digest in the name, an edit anywhere in the engine starts afresh.
     function.__qualname__ += f"_{_DIGEST}"
-    dispatcher = numba.njit(**OPTIONS)(function)
-    with suppress(RuntimeError):  # no writable folder: compile in each process
-        dispatcher._cache = QuickCache(function)
-    return cast(Function, dispatcher)
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no writable folder: compile in each process
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def for_class(function: Function, kind: type) -> Function:
+    """A compiled function, fit to be given a record of this class.
+
+    The digest does not cover a class from outside the engine, so its code stays off the disk.
+    """
+    if kind.__module__.startswith(f"{__package__}."):
+        return function
+    return cast(Function, numba.njit(**_OPTIONS)(cast(Any, function).py_func))
 
 
 def for_arguments_like(function: Function, *examples: Any) -> Function:
@@ -48,12 +61,8 @@ def for_arguments_like(function: Function, *examples: Any) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile into each caller. Python cannot call the result."""
-    helper = numba.njit(**HELPER_OPTIONS, no_cpython_wrapper=True)(function)
-    # Numba would compile it anew for each constant that it is given.
-    typed, unliteral = helper.get_call_template, numba.types.unliteral
-    helper.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
-    return cast(Function, helper)
+    """Compile into each caller."""
+    return cast(Function, register_jitable(**_HELPER_OPTIONS)(function))
 
 
 def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:
@@ -61,31 +70,31 @@ def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(generate))
 
 
-_METHODS: dict[str, dict[type, Callable[..., Any]]] = {}
+def overridable(default: Function) -> Function:
+    """`f(record, ...)` calls the method `f` of a NamedTuple, or this function if it has none.
+
+    The record's class picks the method while compiling, so the choice costs nothing later.
+    """
+
+    def method_of(kind: type) -> Callable[..., Any]:
+        return getattr(kind, default.__name__, default)
+
+    @wraps(default)
+    def call(record: Any, *arguments: Any) -> Any:
+        return method_of(type(record))(record, *arguments)
+
+    choose = overload(call, jit_options=_HELPER_OPTIONS, strict=False)
+    choose(lambda record, *_: method_of(record.instance_class))
+    return cast(Function, call)
 
 
 def with_compiled_methods(base: type = object) -> Callable[[type[Record]], type[Record]]:
-    """Let compiled code call the public methods of a NamedTuple, and those of `base`.
+    """Give a NamedTuple, which can have no base class, the methods of `base` that it lacks."""
 
-    The tuple's class picks the method while compiling, so the choice costs nothing later.
-    """
-
-    def register(cls: type[Record]) -> type[Record]:
-        for source in (*reversed(base.__mro__), cls):
-            for name, method in vars(source).items():
-                if isinstance(method, FunctionType) and not name.startswith("_"):
-                    if name not in _METHODS:
-                        _declare_method(name, method)
-                    _METHODS[name][cls] = method
+    def inherit(cls: type[Record]) -> type[Record]:
+        for name, method in vars(base).items():
+            if isinstance(method, FunctionType) and not hasattr(cls, name):
+                setattr(cls, name, method)
         return cls
 
-    return register
-
-
-def _declare_method(name: str, example: Callable[..., Any]) -> None:
-    methods = _METHODS[name] = {}
-
-    @overload_method(numba.types.BaseNamedTuple, name, jit_options=HELPER_OPTIONS, strict=False)
-    @wraps(example)  # Numba reads the parameters from here
-    def choose(record: Any, *_: Any) -> Callable[..., Any] | None:
-        return methods.get(record.instance_class)
+    return inherit

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled
-from novikoff.engine.sparse_vectors import PANEL, mix_lines
+from novikoff.engine.simd.sparse_vectors import PANEL, mix_lines
 
 
 @compiled

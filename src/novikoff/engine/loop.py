@@ -1,19 +1,36 @@
-"""The perceptron's loop. Every form runs through `sweep`."""
+"""The perceptron's loop. Every form and every rule runs through `sweep`."""
 
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import compiled, inlined
-from novikoff.engine.rows import Rows, Visit, Weights
-from novikoff.engine.rules import Prediction, Rule, side
-from novikoff.engine.shuffle import permute
+from novikoff.engine.rules.rule import (
+    Mistake,
+    Rule,
+    planes_learn_apart,
+    side,
+    step_size,
+    updates_for,
+)
+from novikoff.engine.scoring import NOT_FINITE, judge
+from novikoff.engine.shuffle import permute, pick
+from novikoff.engine.storage.rows import (
+    Storage,
+    Visit,
+    Weights,
+    add_row,
+    fetch_label,
+    reach_after,
+    refresh_plane,
+    rounding_bound,
+    surely_right,
+)
 
-NOT_FINITE = -1  # in place of a number of wrong planes, or of a class
-NO_ROW = -1
-NO_CAP = 2**63 - 1
+NO_ROW, NO_SHUFFLE = -1, -1
+# One correction: its row and plane, the visits before it, and its step, eta times y.
+LOG_LINE = np.dtype([("row", "u4"), ("plane", "u4"), ("visits", "i8"), ("step", "f8")])
 
 
 class Task(NamedTuple):
@@ -25,22 +42,22 @@ class Task(NamedTuple):
     bias: float  # the constant appended to each row: 1, or 0 for no intercept
 
 
-class State(NamedTuple):
+class Workspace(NamedTuple):
     """What the loop changes."""
 
     weights: Weights
-    judged: Weights  # those that find the mistakes: the same, or for a batch step a frozen copy
-    lag: Weights  # each step times the visits before it, which gives the average; empty: not kept
-    log: ndarray  # a line (row, plane, visits before) for each correction; empty: not kept
-    wrong: ndarray  # room for a rule's answer
+    scoring: Weights  # those that find the mistakes: the same, or for a batch step a frozen copy
+    timed_steps: Weights  # each step times the visits before it, for the average; empty: not kept
+    log: ndarray  # empty: not kept
+    wrong: ndarray  # room for the planes that a rule finds wrong
 
 
 @inlined
 def sweep(
     rule: Rule,
-    rows: Rows,
+    rows: Storage,
     task: Task,
-    state: State,
+    work: Workspace,
     order: ndarray,
     times: ndarray,
     visits: int,
@@ -49,73 +66,71 @@ def sweep(
 ) -> tuple[int, int, int, int]:
     """Visit the rows in `order`, or fewer if the updates run out.
 
-    If `order` is only part of a pass over all rows, `times` holds each one's place in that pass.
-    Returns the visits and updates made, the lines now in the log, and the row whose score is not
-    finite, if there is one.
+    If `order` is only part of a pass, `times` holds each row's place in that pass, and then the
+    length of the pass. Returns the visits and updates made, the lines now in the log, and the row
+    whose score is not finite, if there is one.
     """
-    (w, b), lag, log, updates = state.weights, state.lag, state.log, 0
-    unit, reach = rows.rounding_bound(state.judged)
-    position = -1
+    (w, b), scoring, wrong = work.weights, work.scoring, work.wrong
+    (unit, reach), position, updates, eta = rounding_bound(rows, scoring), -1, 0, 0.0
     while position + 1 < len(order):
         position += 1
-        position += rows.surely_right(order[np.uint64(position)], state.judged, rule.margin)
+        position += surely_right(rows, order[np.uint64(position)], scoring, rule.margin)
         if position >= len(order):
             break
         i = order[np.uint64(position)]
         visit = Visit(order, 0, position, len(order), i)
-        rows.fetch_label(visit, task.labels)
+        fetch_label(rows, visit, task.labels)
         label = task.labels[i]
-        count, length, _ = judge(rule, rows, visit, label, state.judged, unit, reach, state.wrong)
-        if count == 0:
+
+        count, length, _ = judge(rule, rows, visit, label, scoring, unit, reach, wrong)
+        if count == 0:  # y f(x) > margin
             continue
         if count == NOT_FINITE:
             return position, updates, logged, i
-        eta = task.rate * row_weight(task, i)
-        if eta == 0.0:
+        weight = row_weight(task, i)
+        if weight == 0.0:
             continue
-        while rule.updates_for(count - 1) >= max_updates - updates:
+        while updates_for(rule, count - 1) >= max_updates - updates:
             count -= 1  # the cap falls between two of this row's planes
+        for index in range(count):  # for two classes, there is one plane
+            plane = wrong[index]
+            if index == 0 or planes_learn_apart(rule):
+                mistake = Mistake(rows, scoring, task.bias, i, label, plane, wrong)
+                eta = weight * step_size(rule, task.rate, mistake)
+            y = side(rule, plane, label)
+            add_row(rows, w, plane, eta * y, i)  # w += eta y x
+            b[plane] += eta * y * task.bias  # b += eta y
 
-        for index in range(count):
-            plane = state.wrong[index]
-            step = eta * side(rule, plane, label)
-            rows.add_row(w, plane, step, i)  # w += eta y x
-            b[plane] += step * task.bias  # b += eta y
-
-            rows.refresh_plane(visit, state.judged, plane)
+            refresh_plane(rows, visit, scoring, plane)
+            reach = reach_after(rows, reach, eta * length)
             before = visits + (times[position] if len(times) else position)
-            if len(lag.b):
-                rows.add_row(lag.w, plane, step * before, i)
-                lag.b[plane] += step * before * task.bias
-            if len(log):
-                log[logged, 0], log[logged, 1], log[logged, 2] = i, plane, before
-                logged += 1
-
-        reach = rows.reach_after(reach, eta * length)
-        updates += rule.updates_for(count)
+            logged = _note_step(rows, task, work, i, plane, eta * y, before, logged)
+        updates += updates_for(rule, count)
         if updates == max_updates:
             return position + 1, updates, logged, NO_ROW
-    return len(task.labels) if len(times) else len(order), updates, logged, NO_ROW
+    return times[-1] if len(times) else len(order), updates, logged, NO_ROW
 
 
 @inlined
-def judge(
-    rule: Any,
-    rows: Rows,
-    visit: Visit,
-    label: int,
-    weights: Weights,
-    unit: float,
-    reach: float,
-    wrong: Any,
-) -> tuple[int, float, Any]:
-    """The rule's answer in plain arithmetic, from the quick scores wherever they settle it."""
-    scores, length = rows.quick_scores(visit, weights)
-    answer, clearance = rule.find_wrong(scores, label, wrong)
-    if length != 0 and not clearance > unit * (reach * length):  # NaN ends up here too
-        scores, error = rows.exact_scores(visit.row, weights)
-        answer = NOT_FINITE if error else rule.find_wrong(scores, label, wrong)[0]
-    return answer, length, scores
+def _note_step(
+    rows: Storage,
+    task: Task,
+    work: Workspace,
+    i: int,
+    plane: int,
+    step: float,
+    before: int,
+    logged: int,
+) -> int:
+    """For the average and in the log, where those are kept. Returns the lines in the log."""
+    if len(work.timed_steps.b):
+        add_row(rows, work.timed_steps.w, plane, step * before, i)
+        work.timed_steps.b[plane] += step * before * task.bias
+    if not len(work.log):
+        return logged
+    line = work.log[logged]
+    line.row, line.plane, line.visits, line.step = i, plane, before, step
+    return logged + 1
 
 
 @inlined
@@ -126,28 +141,32 @@ def row_weight(task: Task, i: int) -> float:
 @compiled
 def run_passes(
     rule: Rule,
-    rows: Rows,
+    rows: Storage,
     task: Task,
-    state: State,
+    work: Workspace,
     order: ndarray,
     times: ndarray,
+    among: ndarray,
     visits: int,
     max_updates: int,
     seed: int,
     first_pass: int,
     mistakes: ndarray,
 ) -> tuple[int, int, int, int]:
-    """Make a pass for each entry of `mistakes`, and put the pass's number of updates there.
+    """Sweep once for each entry of `mistakes`, and put the number of updates there.
 
-    A seed of 0 or more shuffles `order` for each pass. Stops after a clean pass, or at the cap.
-    Returns the passes made, the visits so far, the lines in the log, and any row as `sweep` does.
+    With a seed, each sweep's `order` is a permutation: of the rows `among`, unless that is empty.
+    Returns early after a clean sweep, or at the cap. Gives the sweeps made, the visits so far, the
+    lines in the log, and any row as `sweep` does.
     """
     logged = 0
     for done in range(len(mistakes)):
-        if seed >= 0:
+        if seed != NO_SHUFFLE:
             permute(order, seed, first_pass + done)
+            if len(among):
+                pick(order, among)
         visited, updates, logged, bad_row = sweep(
-            rule, rows, task, state, order, times, visits, max_updates, logged
+            rule, rows, task, work, order, times, visits, max_updates, logged
         )
         visits += visited
         max_updates -= updates
@@ -158,24 +177,8 @@ def run_passes(
 
 
 @compiled
-def classify(
-    rows: Rows,
-    weights: Weights,
-    start: int,
-    stop: int,
-    exact: bool,
-    classes: ndarray,
-    all_scores: ndarray,
-) -> int:
-    """Fill `classes` and, unless it is empty, `all_scores`. Returns the row it stopped at."""
-    unit, reach = rows.rounding_bound(weights)
-    unit = math.inf if exact else unit
-    for i in range(start, stop):
-        visit = Visit(None, start, i, stop, np.uint32(i))
-        classes[i], _, scores = judge(Prediction(0.0), rows, visit, 0, weights, unit, reach, None)
-        if classes[i] == NOT_FINITE:
-            return i
-        if len(all_scores):
-            for plane in range(len(scores)):
-                all_scores[i, plane] = scores[plane]
-    return stop
+def repeat_steps(rows: Storage, weights: Weights, bias: float, log: ndarray) -> None:
+    """Take the logged steps again, with the same sums as `sweep`."""
+    for line in log:
+        add_row(rows, weights.w, line.plane, line.step, line.row)
+        weights.b[line.plane] += line.step * bias

@@ -45,3 +45,11 @@ def draw(order: ndarray, n: int, seed: int, round_number: int) -> None:
     stream = ~_stream(seed, round_number)
     for i in range(len(order)):
         order[i] = _below(n, _random_bits(stream, i))
+
+
+@inlined
+def pick(places: ndarray, rows: ndarray) -> ndarray:
+    """Replace each place with the row that stands there."""
+    for i in range(len(places)):
+        places[i] = rows[places[i]]
+    return places

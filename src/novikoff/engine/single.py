@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from novikoff.engine.dense_rows import Dense, Tiled
 from novikoff.engine.jit import compiled, inlined
-from novikoff.engine.loop import judge
-from novikoff.engine.rows import Visit, Weights
-from novikoff.engine.rules import Prediction
+from novikoff.engine.scoring import Prediction, judge
+from novikoff.engine.storage.dense import Dense, Tiled
+from novikoff.engine.storage.rows import Visit, Weights, rounding_bound
 
 
 @compiled
@@ -36,6 +35,6 @@ def best_of(w: ndarray, b: ndarray, X: ndarray, scores: ndarray) -> int:
 
 @inlined
 def _class_of(rows: Any, weights: Weights) -> int:
-    unit, reach = rows.rounding_bound(weights)
+    unit, reach = rounding_bound(rows, weights)
     visit = Visit(None, 0, 0, 1, np.uint32(0))
     return judge(Prediction(0.0), rows, visit, 0, weights, unit, reach, None)[0]

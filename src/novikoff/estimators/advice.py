@@ -22,7 +22,7 @@ def why_not_converged(learner: Learner) -> str:
         bound = whole_bound(certificate.mistake_bound)
         why = (
             ", but not yet by the margin asked for. Lower margin, scale"
-            if options.margin  # Novikoff's bound is for a margin of 0
+            if learner.state.rule.margin  # Novikoff's bound is for a margin of 0
             else f", but narrowly: Novikoff's bound is {bound} updates. Scale"
         )
         return (

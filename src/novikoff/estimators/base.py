@@ -3,7 +3,9 @@
 import copy
 import warnings
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cache, wraps
+from inspect import signature
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
@@ -26,8 +28,6 @@ from novikoff.training.weighting import row_weights
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
 
-_NOT_OPTIONS = ("class_weight", "warm_start", "verbose")
-
 
 def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
     """After an error or Ctrl-C, the estimator is as it was."""
@@ -45,8 +45,10 @@ def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @cache
-def _option_names(estimator: type[BaseEstimator]) -> list[str]:
-    return [name for name in estimator().get_params() if name not in _NOT_OPTIONS]
+def _option_names(estimator: type) -> set[str]:
+    """The parameters that steer training. Those that a subclass adds are its own affair."""
+    ours = next(kind for kind in estimator.__mro__ if "_form" in vars(kind))
+    return signature(ours).parameters.keys() & {field.name for field in fields(Options)}
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator):
@@ -109,10 +111,11 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         learner.start_from(coef, intercept)
         self.__dict__.pop("trace_", None)
         if learner.options.record:
-            from novikoff.show.trace import Trace
+            from novikoff.show.trace import recorded_fit
 
             names = getattr(self, "feature_names_in_", None)
-            self.trace_ = Trace(learner, X, labels, weights, self.classes_, names, self._progress())
+            data = X, labels, weights, self.classes_, names
+            self.trace_ = recorded_fit(learner, *data, self._progress())
         else:
             learner.fit(X, labels, weights, self._progress())
 
@@ -176,7 +179,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             if X.shape[1] == self.n_features_in_:
                 return X
         X = unmasked(X)
-        formats = ["csr", "csc", "bsr", "coo"]  # `learning` checks these before it converts them
+        formats = ["csr", "csc", "bsr", "coo"]  # `prepared` checks these before it converts them
         return validate_data(
             self, X, reset=reset, accept_sparse=formats, dtype=STORED_TYPES, ensure_all_finite=False
         )
@@ -223,8 +226,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
         def show_new_passes(*_: float) -> None:
             nonlocal shown
-            for mistakes in learner.mistakes[shown:]:
-                shown += 1
+            while shown < learner.passes:
+                mistakes, shown = learner.mistakes[shown - learner.passes], shown + 1
                 print(f"Pass {shown}: {mistakes} mistake{'s' * (mistakes != 1)}")
 
         return show_new_passes
@@ -265,7 +268,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     @property
     def mistakes_(self) -> list[int]:
-        """The mistakes corrected in each pass."""
+        """The mistakes in each pass; after many calls of `partial_fit`, in the latest ones."""
         return self._fitted().mistakes.copy()
 
     @property

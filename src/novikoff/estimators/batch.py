@@ -8,8 +8,9 @@ from novikoff.estimators.base import BasePerceptron
 class BatchPerceptron(BasePerceptron):
     """Gradient descent on the perceptron loss: each step sums the corrections of all mistakes.
 
-    The parameters and attributes are those of `Perceptron`, without `order`, `random_state` and
-    `keep="voted"`. A pass is one step, and counts as one update. An average is over the steps.
+    The parameters and attributes are those of `Perceptron`, without `rule`, `order`,
+    `random_state` and `keep="voted"`. A pass is one step, and counts as one update. An average is
+    over the steps.
 
     Examples
     --------

@@ -13,12 +13,11 @@ from novikoff.errors import DataError, RowError, UsageError
 from novikoff.estimators import inputs
 from novikoff.estimators.advice import why_not_converged
 from novikoff.estimators.base import BasePerceptron
-from novikoff.training.blocks import Position
 from novikoff.training.classes import class_numbers, find_classes
-from novikoff.training.cluster import Shards, connected, require_mixable
-from novikoff.training.matrix import STORED_TYPES, prepared, require_finite
-from novikoff.training.mixing import Block
-from novikoff.training.weighting import row_weights
+from novikoff.training.feeds.cluster import Shards, require_mixable
+from novikoff.training.feeds.connecting import connected
+from novikoff.training.matrix import STORED_TYPES, Block, prepared, require_finite
+from novikoff.training.weighting import class_weights, require_some
 
 
 def fit_distributed(estimator: Any, X: Any, y: Any, client: Any = None) -> Any:
@@ -33,7 +32,7 @@ def fit_distributed(estimator: Any, X: Any, y: Any, client: Any = None) -> Any:
     estimator : Perceptron or BatchPerceptron
     X : Dask array of dense or sparse blocks, or Dask dataframe of numbers
     y : Dask array or series, cut into the same rows as X
-    client : distributed.Client, a scheduler's address or "local", optional
+    client : distributed.Client, a cluster, a scheduler's address or "local", optional
         By default the current client.
     """
     if not isinstance(estimator, BasePerceptron):
@@ -80,22 +79,19 @@ def _fit(estimator: BasePerceptron, client: Any, pairs: list[tuple[Any, Any]]) -
     counts = np.zeros((len(found), len(classes)), np.int64)
     for shard, summary in zip(counts, found, strict=True):
         shard[class_numbers(classes, summary.classes)] = summary.counts
-    # One row of each class, weighted as all of its rows are.
-    weights = row_weights(None, estimator.class_weight, classes, np.arange(len(classes)), True)
-    if weights is not None and estimator.class_weight == "balanced":
-        weights = counts.sum() / (counts.any(axis=0).sum() * np.maximum(1, counts.sum(axis=0)))
+    weights = None
+    if estimator.class_weight is not None:
+        weights = class_weights(estimator.class_weight, classes, counts.sum(axis=0))
+        require_some(weights)
     numbered = partial(_block, classes, weights)
     shards = Shards(client, [client.submit(numbered, *pair, pure=False) for pair in pairs], counts)
     del pairs
     shards.even_out(learner.options)
 
-    rounds, show = learner.options.max_iter or shards.default_rounds(), estimator._progress()
-    for _ in shards.train(learner, Position.ahead_of(learner, rounds)):
+    show = estimator._progress()
+    for _ in learner.train(shards):
         if show:
-            show(learner.passes, rounds)
-    if show:
-        show(learner.passes, rounds)
-    learner.certificate = None
+            show(0, 0)
     estimator.__dict__.pop("trace_", None)
 
 
@@ -105,10 +101,9 @@ def _paired(client: Any, X: Any, y: Any) -> list[tuple[Any, Any]]:
         X = X.rechunk({1: -1})
         if hasattr(y, "chunks") and X.shape[0] == y.shape[0]:  # unknown lengths are never equal
             y = y.rechunk((X.chunks[0],))
-    Xs, ys = (
-        part.to_delayed().ravel().tolist() if hasattr(part, "chunks") else part.to_delayed()
-        for part in (X, y)
-    )
+    # Optimising may fuse the partitions of one, but not of the other.
+    Xs, ys = (part.to_delayed(optimize_graph=False) for part in (X, y))
+    Xs, ys = (cut if isinstance(cut, list) else cut.ravel().tolist() for cut in (Xs, ys))
     if len(Xs) != len(ys):
         raise DataError(
             f"X has {len(Xs)} shards, but y has {len(ys)}. Cut them into the same rows."

@@ -50,6 +50,7 @@ class DualPerceptron(BasePerceptron):
         gamma: float | str = "scale",
         coef0: float = 1.0,
         cache_size: float = 200.0,
+        rule: Any = "perceptron",
         keep: str = "auto",
         order: str | Sequence[int] = "shuffle",
         max_iter: int | None = None,

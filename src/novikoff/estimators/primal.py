@@ -11,10 +11,13 @@ class Perceptron(BasePerceptron):
 
     Parameters
     ----------
+    rule : {"perceptron", "passive-aggressive"}
+        "passive-aggressive": the smallest step, at most `eta0`, that brings y f(x) up to `margin`,
+        or up to 1 if that is 0.
     keep : {"auto", "last", "averaged", "pocket", "voted"}
         Which weights predict. "auto": the last if training converged, else the averaged ones.
-        "averaged": their mean after each row visit. "pocket": those with the fewest training
-        mistakes. "voted": every weight vector votes by how long it survived.
+        "averaged": their mean after each row visit. "pocket": those with the fewest wrong
+        predictions. "voted": every weight vector votes by how long it survived.
     order : {"shuffle", "cyclic", "first", "random"} or list of rows
         "shuffle": a new permutation each pass. "first" and "random": the first current mistake,
         or a uniform draw from them. A list: visit those rows, then go on cyclically.
@@ -58,6 +61,7 @@ class Perceptron(BasePerceptron):
     def __init__(
         self,
         *,
+        rule: Any = "perceptron",
         keep: str = "auto",
         order: str | Sequence[int] = "shuffle",
         max_iter: int | None = None,

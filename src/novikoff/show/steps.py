@@ -7,9 +7,9 @@ from typing import Any, overload
 import numpy as np
 
 from novikoff.training import Learner
-from novikoff.training.applying import apply_planes
 from novikoff.training.matrix import Matrix
 from novikoff.training.replay import Replay
+from novikoff.training.scoring import apply_planes
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Steps(Sequence[Step]):
     def __init__(self, learner: Learner, replay: Replay, ends: np.ndarray | None) -> None:
         """`ends` marks off the rows of each batch step; None if a step has one row."""
         self._replay, self._ends = replay, ends
-        self._kernel, self._margin = learner.kernel, learner.options.margin
+        self._kernel, self._margin = learner.kernel, replay.margin
         self._y = 2.0 * replay.task.labels - 1
         self._latest: tuple[int, np.ndarray] | None = None
 
@@ -59,7 +59,7 @@ class Steps(Sequence[Step]):
         return self._replay.rows
 
     def __len__(self) -> int:
-        return len(self._replay.rows) if self._ends is None else len(self._ends) - 1
+        return len(self._replay.log) if self._ends is None else len(self._ends) - 1
 
     @overload
     def __getitem__(self, index: int) -> Step: ...
@@ -73,7 +73,7 @@ class Steps(Sequence[Step]):
         """The step of this number. Number 0 is the start, and has no row."""
         row = score = None
         if number:
-            rows = self._replay.rows[self._end(number - 1) : self._end(number)]
+            rows = self._replay.log["row"][self._end(number - 1) : self._end(number)]
             row, score = rows.tolist(), self.scores(number - 1)[rows].tolist()
             if self._ends is None:
                 row, score = row[0], score[0]
@@ -82,7 +82,7 @@ class Steps(Sequence[Step]):
         weights = replay.task.row_weights
         loss = 0.0 - (products * weights if len(weights) else products)[wrong].sum()
         coef = replay.planes.coef[0].copy() if self._kernel.name == "linear" else None
-        intercept, alpha = float(replay.planes.b[0]), replay.alpha.copy()
+        intercept, alpha = float(replay.planes.b[0]), np.abs(replay.dual[0])
         return Step(number, row, score, coef, intercept, alpha, int(wrong.sum()), float(loss))
 
     def mistaken(self, number: int) -> np.ndarray:
@@ -102,8 +102,8 @@ class Steps(Sequence[Step]):
         replay = self._seek(number)
         if self._kernel.name == "linear":
             return apply_planes(replay.planes, X, True, None, exact=True)[1][:, 0]
-        ids = np.flatnonzero(replay.alpha)
-        coef = (replay.alpha * self._y)[None, ids]
+        ids = np.flatnonzero(replay.dual)
+        coef = replay.dual[:, ids]
         return self._kernel.scores(X, replay.X[ids], ids, coef)[0] + replay.planes.b[0]
 
     def _end(self, number: int) -> int:

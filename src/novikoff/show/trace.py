@@ -13,11 +13,10 @@ from novikoff.show.steps import Step, Steps
 from novikoff.show.table import SHOWN_STEPS, document
 from novikoff.training import Learner, Options, new_learner
 from novikoff.training.classes import find_classes
-from novikoff.training.ending import FEWEST_PASSES, cheap_certificate
 from novikoff.training.learner import Progress
-from novikoff.training.matrix import Matrix, prepared
-from novikoff.training.planes import Planes
-from novikoff.training.replay import Replay
+from novikoff.training.matrix import Matrix
+from novikoff.training.replay import record_fit
+from novikoff.training.stopping import FEWEST_PASSES, cheap_certificate
 from novikoff.training.weighting import row_weights
 
 if TYPE_CHECKING:
@@ -59,21 +58,15 @@ class Trace:
                 f"A trace follows one hyperplane, so it needs two classes, not "
                 f"{learner.n_classes}. Set one class against the rest."
             )
-        self.X = X = prepared(X).copy()
-        task, earlier = learner.task(X, labels, weights), learner.passes
-        task = task._replace(row_weights=task.row_weights.copy())
-        start = _start(learner, X)
-        learner.fit(X, labels, weights, progress, ask_after)
+        replay = record_fit(learner, X, labels, weights, progress, ask_after)
+        self.X, task = replay.X, replay.task
 
         self.y, self.classes, self.options = 2 * task.labels - 1, list(classes), learner.options
         named = [f"x{j + 1}" for j in range(X.shape[1])] if features is None else features
         self.features, self.row_numbers = list(map(str, named)), np.arange(X.shape[0])
-        self.n_iter, self.stop_reason = learner.passes - earlier, learner.stop_reason
+        self.n_iter, self.stop_reason = replay.passes, learner.stop_reason
         self.kernel, self._certificate = learner.kernel, learner.certificate
-        rows, learner.recorded = np.concatenate([np.empty(0, np.uint32), *learner.recorded]), []
-        sizes = filter(None, learner.mistakes[earlier:])
-        ends = np.cumsum([0, *sizes]) if self.form == "batch" else None
-        self.steps = Steps(learner, Replay(X, task, rows, *start), ends)
+        self.steps = Steps(learner, replay, replay.ends)
 
     @property
     def form(self) -> str:
@@ -106,7 +99,8 @@ class Trace:
         """The most updates that Novikoff's theorem allows this run, if the theorem applies."""
         start, rates = self.steps.after(0), self.steps.rates()
         from_zero = not (np.any(start.coef) or start.intercept or start.alpha.any())
-        plain = from_zero and self.options.margin == 0 and (rates == rates[0]).all()
+        fixed = self.options.learning_rule.fixed_step
+        plain = fixed and from_zero and self.options.margin == 0 and (rates == rates[0]).all()
         if not (plain and self.certificate and self.certificate.mistake_bound):
             return None
         # A batch step can be as long as all the rows together.
@@ -158,17 +152,6 @@ class Trace:
 def recorded_fit(learner: Learner, *data: Any) -> Trace:
     """Fit a learner whose option `record` is set, and keep the run."""
     return Trace(learner, *data)
-
-
-def _start(learner: Learner, X: Matrix) -> tuple[Planes, np.ndarray]:
-    """The weights and alphas with which the run begins."""
-    alpha, support, weights = np.zeros(X.shape[0]), learner.support, learner.weights
-    if learner.options.form != "dual":
-        return weights.copy(), alpha
-    if support.seen and not support.came_from(X):
-        raise UsageError("A warm start of the dual form can be recorded on the same rows only.")
-    alpha[support.ids] = np.abs(weights.coef[0])
-    return Planes.of((X[support.ids].T @ weights.coef.T).T, weights.b), alpha
 
 
 def trace(

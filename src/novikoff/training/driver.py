@@ -10,6 +10,7 @@ from novikoff.training.snapshot import Snapshot
 
 NO_CAP = 2**63 - 1
 STOP_REASONS = ("converged", "not_separable", "max_iter", "max_updates")
+_LATEST_CALLS = 1000  # whose mistakes are kept
 
 # Trains for a while, but for at most so many passes. Returns the mistakes of each pass that ended:
 # several if passes are short, and none in the middle of a stream. The cap on updates ends a pass.
@@ -30,6 +31,17 @@ class History:
     @property
     def capped(self) -> bool:
         return self.updates >= self.update_cap
+
+    def add_call(self, mistakes: int, visits_before: int) -> None:
+        """Count a call of `partial_fit` as a pass. There may be no end to them."""
+        self.passes += 1
+        self.mistakes.append(mistakes)
+        if len(self.mistakes) > 2 * _LATEST_CALLS:
+            del self.mistakes[:-_LATEST_CALLS]
+        if self.stop_reason == "converged" and not mistakes:
+            self.visits = visits_before  # so that an average stays as it was
+        else:
+            self.stop_reason = "max_updates" if self.updates >= self.update_cap else "max_iter"
 
     def snapshot(self) -> Snapshot:
         counts = {"visits": self.visits, "updates": self.updates, "passes": self.passes}

@@ -1,44 +1,72 @@
-"""Training as every form does it: how long, and what is noted on the way."""
+"""A model in training: what the estimators, the pipeline and the traces all call."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+from numpy import ascontiguousarray
 
-from novikoff.engine.loop import Task
-from novikoff.errors import DataError, UsageError
-from novikoff.training import ending
-from novikoff.training.applying import apply_planes
-from novikoff.training.loop import NO_CAP, Tally
-from novikoff.training.matrix import Matrix, require_finite
+from novikoff.errors import ModelError, UsageError
+from novikoff.training import stopping
+from novikoff.training.driver import NO_CAP, Advance, Position, drive
+from novikoff.training.feeds.memory import InMemory, visit_once
+from novikoff.training.loop import Listener
+from novikoff.training.matrix import Block, Matrix
 from novikoff.training.options import Options
 from novikoff.training.predictor import Predictor
-from novikoff.training.votes import Votes
+from novikoff.training.single import OneRowLoop
+from novikoff.training.snapshot import Snapshot
+from novikoff.training.state import State
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
 
 Progress = Callable[[float, int], None]  # is told the passes done and the passes planned
-_EQUAL_WEIGHTS = np.empty(0)
-_IN_ORDER = Options(order="cyclic")
+_FLOAT64 = np.dtype(np.float64)
 
 
-class Job(NamedTuple):
-    """One stretch of training."""
+class Feed(Protocol):
+    """Labelled rows, wherever they are kept."""
 
-    X: Matrix
-    task: Task
-    options: Options
-    passes: int
-    first_id: int  # of X's first row, among all rows seen
-    listen: Callable[[np.ndarray], None] | None
-    report: Callable[[float], None]  # is told the passes done so far
+    rows: int  # those of weight 0 do not count
+
+    def default_passes(self, state: State) -> int: ...
+    def advancing(self, state: State, position: Position) -> AbstractContextManager[Advance]: ...
+    def certificate(self, state: State) -> "Certificate | None": ...
 
 
-class Learner(Predictor, ABC):
-    @abstractmethod
-    def _train(self, job: Job) -> None: ...
+def _view(path: str) -> Any:
+    return property(attrgetter(path))
+
+
+class Learner:
+    """Labels are class numbers from 0. Of two classes, class 1 is the positive one."""
+
+    options = _view("state.options")
+    n_features = _view("state.n_features")
+    n_classes = _view("state.n_classes")
+    n_planes = _view("state.n_planes")
+    is_linear = _view("state.is_linear")
+    weights = _view("state.weights")
+    kept = _view("state.kept")
+    support = _view("state.support")
+    kernel = _view("state.kernel")
+    certificate = _view("state.certificate")
+    start_from = _view("state.start_from")
+    snapshot = _view("state.snapshot")
+    passes = _view("state.history.passes")
+    updates = _view("state.history.updates")
+    mistakes = _view("state.history.mistakes")
+    stop_reason = _view("state.history.stop_reason")
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Learner, (self.state,)
 
     def fit(
         self,
@@ -47,147 +75,139 @@ class Learner(Predictor, ABC):
         row_weights: np.ndarray | None = None,
         progress: Progress | None = None,
         ask_after: int | None = None,
+        listen: Listener | None = None,
     ) -> None:
-        """Train until a pass is clean or a limit is reached, going on from the present state.
+        """Train on rows in memory, going on from the present state. `listen` is given the log."""
 
-        Without `max_iter`, a linear fit asks for a certificate on the way: after `ask_after`
+        def report(done: float) -> None:
+            if progress:
+                progress(done, planned)
+
+        feed = InMemory(X, labels, row_weights, pauses=False, report=report, listen=listen)
+        position, before = self.plan(feed, ask_after), self.passes
+        planned = position.last_pass - before
+        for _ in self.train(feed, position):
+            report(self.passes - before)
+
+    def plan(self, feed: Feed, ask_after: int | None = None) -> Position:
+        """How far the next run goes.
+
+        Without `max_iter`, a linear run asks for a certificate on the way: after `ask_after`
         passes, if that is given.
         """
-        options, tally, X = self.options, self.tally, self._checked(X)
-        task, done = self.task(X, labels, row_weights), self.passes
-        if options.seeks_mistakes or options.max_updates:
-            require_finite(X)
-        tally.update_cap = min(NO_CAP, tally.updates + (options.max_updates or NO_CAP))
-        self.certificate, self.recorded = None, []
-        first, planned = ending.default_passes(X, self.n_planes, options)
-        first, planned = options.max_iter or ask_after or first, options.max_iter or planned
+        options, done = self.options, self.passes
+        passes = options.max_iter or feed.default_passes(self.state)
+        position = Position(done + passes, options.max_updates)
+        if position.update_cap:
+            position.update_cap += self.updates
+        if not options.max_iter and options.kernel == "linear":
+            position.proof_pass = done + (ask_after or stopping.passes_before_proof(passes))
+        return position
 
-        def report(passes: float) -> None:
-            if progress:
-                progress(passes - done, planned)
+    def train(self, feed: Feed, position: Position | None = None) -> Iterator[None]:
+        """Run to the end. At each pause, the learner can predict, or be saved with the position."""
+        state, position = self.state, position or self.plan(feed)
+        # An average covers the passes that were asked for, but not those of a default.
+        visits_per_pass = state.options.visits_in_pass(feed.rows) if state.options.max_iter else 0
 
-        def train(passes: int) -> None:
-            first_id = 0 if self.support.came_from(X) else self.support.seen
-            self._advance(Job(X, task, options, passes, first_id, None, report))
-            if tally.mistakes[-1] == 0:
-                self.stop_reason = "converged"
+        def is_hopeless() -> bool:
+            state.certificate = feed.certificate(state)
+            return bool(state.certificate and not state.certificate.separable)
 
-        train(first if options.kernel == "linear" else planned)
-        if self.stop_reason == "max_iter" and not options.max_iter and options.kernel == "linear":
-            self.certificate = self._certificate(X, task)
-            if self.certificate and not self.certificate.separable:
-                self.stop_reason = "not_separable"
-            elif planned > first:
-                train(planned - first)
-        if self.stop_reason == "converged":
-            self.skip_passes(done + planned - self.passes, X.shape[0])
-        report(self.passes)
-
-    def skip_passes(self, passes: int, rows: int) -> None:
-        """After a clean pass, the weights would stand through these. An average must know."""
-        if self.options.max_iter:
-            visits = passes * (1 if self.options.form == "batch" else rows)
-            self.tally.visits = min(2**62, self.tally.visits + visits)
+        state.certificate = None if self.passes < position.last_pass else state.certificate
+        with feed.advancing(state, position) as advance:
+            for _ in drive(state.history, position, advance, visits_per_pass, is_hopeless):
+                self._forget_derived()
+                yield
+        self._forget_derived()
 
     def partial_fit(
-        self,
-        X: Matrix,
-        labels: np.ndarray,
-        row_weights: np.ndarray | None = None,
-        seed: int | None = None,
+        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None = None
     ) -> None:
-        """Visit the rows once: as given, or shuffled by `seed`. An error changes nothing."""
-        self.visit_once(X, labels, row_weights, seed)
+        """Visit the rows once, as given. An error changes nothing."""
+        state, history = self.state, self.state.history
+        if state.pocket or state.options.kernel == "precomputed":
+            needy = "keep='pocket'" if state.pocket else "A precomputed kernel"
+            raise UsageError(f"{needy} needs all rows at once. Call fit, not partial_fit.")
+        X, visits = state.checked(X), history.visits
+        history.update_cap = state.options.max_updates or NO_CAP
+        self._forget_derived()
+        if history.capped:
+            history.stop_reason = "max_updates"
+            return
+        with state.undone_on_error(X):
+            mistakes = visit_once(state, Block(X, labels, row_weights))
+        history.add_call(mistakes, visits)
+        state.certificate = None
 
     def learn_one(self, X: np.ndarray, label: int) -> bool:
         """A quick `partial_fit` for an array of shape (1, n_features) and of a stored type.
 
         Returns False, with nothing done, if the usual way is needed.
         """
-        return False
+        if not (self._one_row_loop and self._one_row_loop.visit(X, label)):
+            return False
+        self.state.certificate = None
+        self.__dict__.pop("_predictor", None)
+        return True
 
-    def visit_once(
-        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None
-    ) -> None:
-        """`partial_fit` for a learner that is dropped after an error, and so needs no backup."""
-        self._visit_once(self._checked(X), labels, row_weights, seed)
+    def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The kept weights `coef[plane, feature]` and `intercept[plane]`, read-only."""
+        return self._predictor.hyperplanes
 
-    def _visit_once(
-        self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None, seed: int | None
-    ) -> None:
-        options, order = self.options, _IN_ORDER if seed is None else Options(random_state=seed)
-        if self.pocket or options.kernel == "precomputed":
-            needy = "keep='pocket'" if self.pocket else "A precomputed kernel"
-            raise UsageError(f"{needy} needs all rows at once. Call fit, not partial_fit.")
-        task = self.task(X, labels, row_weights)
-        if options.max_updates:
-            require_finite(X)
-        before, tally = vars(self).copy(), self.tally
-        self.tally = Tally(tally.visits, tally.updates, [], options.max_updates or NO_CAP)
-        self.certificate, self.recorded = None, []
-        try:
-            self._advance(Job(X, task, order, 1, self.support.seen, None, _ignore))
-        except BaseException:
-            vars(self).update(before)
-            raise
-        tally.mistakes += self.tally.mistakes
-        self.tally.mistakes = tally.mistakes
+    def intercepts(self) -> np.ndarray:
+        return self._predictor.intercepts
 
-    def task(self, X: Matrix, labels: np.ndarray, row_weights: np.ndarray | None) -> Task:
-        n, labels = X.shape[0], np.require(labels, np.int32, ["C", "W"])
-        if n == 0 or labels.shape != (n,) or labels.view(np.uint32).max() >= self.n_classes:
-            raise DataError(f"Training needs rows, and a class from {self.n_classes} for each.")
-        if row_weights is None:
-            row_weights = _EQUAL_WEIGHTS
-        elif (row_weights := np.require(row_weights, np.float64, ["C", "W"])).shape != (n,):
-            raise DataError(f"There are {n} rows, but the weights have shape {row_weights.shape}.")
-        return Task(labels, row_weights, self.options.eta0, float(self.options.fit_intercept))
+    def scores(self, X: Matrix, exact: bool = False) -> np.ndarray:
+        """One score for each row, or with more than two classes one for each class.
 
-    def _advance(self, job: Job) -> None:
-        logs: list[np.ndarray] = []
+        With `exact`, a hyperplane's score is that of plain arithmetic, to the last digit.
+        """
+        return self._predictor.scores(X, exact)
 
-        def listen(log: np.ndarray) -> None:
-            if self.options.record:
-                self.recorded.append(log[:, 0].astype(np.uint32))
-            if self.votes:
-                logs.append(log.copy())
+    def predict(self, X: Matrix) -> np.ndarray:
+        return self._predictor.predict(X)
 
-        self.forget_derived()
-        self._train(job._replace(listen=listen) if self.votes or self.options.record else job)
-        if self.votes:
-            self._add_votes(self.votes, job, np.vstack([self.votes.logs[0][:0], *logs]))
-        self.stop_reason = "max_updates" if self.tally.capped else "max_iter"
+    def predict_one(self, X: np.ndarray) -> int:
+        """`predict` for an array of shape (1, n_features) and of a stored type."""
+        number = self._predictor.classify_row(ascontiguousarray(X, _FLOAT64))
+        return number if number >= 0 else int(self.predict(X)[0])
 
-    def _ticker(self, job: Job) -> Callable[[], None]:
-        """Reports progress from the visits made."""
-        tally, n = self.tally, job.X.shape[0]
-        start = self.passes - tally.visits / n
-        return lambda: job.report(start + tally.visits / n)
+    def with_options(self, options: Options) -> "Learner":
+        """The same weights, not copied, to go on under these options."""
+        return Learner(self.state.with_options(options))
 
-    def _add_votes(self, votes: Votes, job: Job, log: np.ndarray) -> None:
-        rows, planes, task = log[:, 0], log[:, 1], job.task
-        steps = np.where(task.labels[rows] == self.rule.first_class + planes, task.rate, -task.rate)
-        if len(task.row_weights):
-            steps *= task.row_weights[rows]
-        log[:, 0] += job.first_id
-        self.support = self.support.including(job.X, job.first_id, log[:, 0])
-        self.votes = votes.extended(log, steps)
+    def with_classes(self, places: np.ndarray, n_classes: int) -> "Learner":
+        """A learner of more classes, in which the present class c is class `places[c]`."""
+        return Learner(self.state.with_classes(places, n_classes))
 
-    def _certificate(self, X: Matrix, task: Task) -> "Certificate | None":
-        fit_intercept = self.options.fit_intercept
-        if not fit_intercept and self.weights.b.any():
-            return None  # a fixed intercept other than 0 is a question that `certify` cannot put
-        used = task.row_weights > 0 if len(task.row_weights) else np.ones(X.shape[0], bool)
-        if self.n_classes <= 2:
-            rows = None if used.all() else np.flatnonzero(used)
-            return ending.cheap_certificate(X, task.labels == 1, rows, fit_intercept)
-        # Two classes that no hyperplane parts are enough to keep any rule from converging.
-        predicted, _ = apply_planes(self._planes_for(X), X, False, self.options.n_jobs)
-        rows = ending.most_confused(task.labels, predicted, used)
-        later = task.labels == task.labels[rows].max(initial=0)
-        certificate = ending.cheap_certificate(X, later, rows, fit_intercept)
-        return None if certificate and certificate.separable else certificate
+    def with_features(self, places: np.ndarray, n_features: int) -> "Learner":
+        """A learner of more features, in which the present feature j is feature `places[j]`."""
+        return Learner(self.state.with_features(places, n_features))
+
+    def restarted(self, options: Options) -> "Learner":
+        """A new run under these options, which starts from the kept weights."""
+        return Learner(self.state.restarted(options))
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.state)
+
+    @cached_property
+    def _one_row_loop(self) -> OneRowLoop | None:
+        return OneRowLoop(self.state) if OneRowLoop.suits(self.state) else None
+
+    def _forget_derived(self) -> None:
+        self.__dict__ = {"state": self.state}
 
 
-def _ignore(passes: float) -> None:
-    pass
+def new_learner(options: Options, n_features: int, n_classes: int) -> Learner:
+    return Learner(State(options, n_features, n_classes))
+
+
+def restore_learner(snapshot: Snapshot) -> Learner:
+    """The learner that gave this snapshot. Nothing in it is trusted."""
+    try:
+        return Learner(State.restore(snapshot))
+    except (KeyError, TypeError, ValueError) as error:
+        raise ModelError(f"The stored weights are damaged: {error}") from error

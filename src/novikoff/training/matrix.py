@@ -1,15 +1,16 @@
 """The boundary between users' arrays and the compiled loops, which check nothing."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from novikoff.engine.checks import CANONICAL, DAMAGED, UNSORTED, csr_state
-from novikoff.engine.dense_rows import TILE, Dense, Tiled, rows_ahead
-from novikoff.engine.rows import Rows
-from novikoff.engine.sparse_rows import Csr, CsrMany, lines_ahead
-from novikoff.engine.vectors import CACHE_LINE, PADDING
+from novikoff.engine.simd.vectors import CACHE_LINE, PADDING
+from novikoff.engine.storage.dense import TILE, Dense, Tiled, rows_ahead
+from novikoff.engine.storage.rows import Storage
+from novikoff.engine.storage.sparse import Csr, CsrMany, lines_ahead
 from novikoff.errors import DataError, RowError
 from novikoff.limits import MAX_ROWS
 
@@ -17,6 +18,21 @@ Matrix = Any  # a 2-D array or a SciPy CSR matrix; naming SciPy here would impor
 STORED_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
 _UNSIGNED = {np.dtype(np.int32): np.uint32, np.dtype(np.int64): np.uint64}
 _CHECKED_AT_ONCE = 2**20
+# In the units of `visit_work`, of which a core does five to twenty a nanosecond.
+SLICE_WORK = 10**8  # for one compiled call, which Python cannot interrupt
+THREAD_WORK = 10**7  # below this, starting a thread costs more than it saves
+
+
+class Block(NamedTuple):
+    """Rows to learn from."""
+
+    X: Matrix
+    labels: np.ndarray
+    row_weights: np.ndarray | None = None
+
+    def take(self, rows: slice | np.ndarray) -> "Block":
+        X, labels, weights = self
+        return Block(X[rows], labels[rows], None if weights is None else weights[rows])
 
 
 def is_sparse(X: Matrix) -> bool:
@@ -25,6 +41,14 @@ def is_sparse(X: Matrix) -> bool:
 
 def dense(X: Matrix) -> np.ndarray:
     return np.asarray(X.toarray() if is_sparse(X) else X, dtype=np.float64)
+
+
+def stacked(parts: Sequence[Matrix]) -> Matrix:
+    if not any(map(is_sparse, parts)):
+        return np.concatenate(parts)
+    from scipy.sparse import vstack
+
+    return vstack(parts, format="csr")
 
 
 def padded(length: int) -> int:
@@ -92,7 +116,7 @@ def _index_arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     return indices, indptr
 
 
-def stored_rows(X: Matrix, planes: int) -> Rows:
+def stored_rows(X: Matrix, planes: int) -> Storage:
     """A prepared matrix as the engine's storage for this many planes."""
     if is_sparse(X):
         parts = *compressed(X), lines_ahead(X.indices, X.shape[0])

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from novikoff.engine.rules import RULES
+from novikoff.engine.rules.rule import LearningRule
 from novikoff.errors import UsageError
 
 FORMS = ("primal", "batch", "dual")
@@ -38,10 +40,15 @@ class Options:
     gamma: float | str = "scale"
     coef0: float = 1.0
     cache_size: float = 200.0
+    rule: str | LearningRule = "perceptron"
 
     def __post_init__(self) -> None:
         self._choice("form", FORMS)
-        self._choice("keep", KEEPS[:-1] if self.form == "batch" else KEEPS)
+        self._choice("keep", KEEPS[:-1] if self.is_batch else KEEPS)
+        if not isinstance(self.rule, LearningRule):
+            self._choice("rule", tuple(RULES))
+        if self.is_batch and not self.learning_rule.fixed_step:
+            raise UsageError("This rule sizes each step for one row, so it has no batch form.")
         self._choice("multiclass", ("joint", "ovr"))
         if isinstance(self.order, str):
             self._choice("order", ORDERS)
@@ -49,7 +56,7 @@ class Options:
             self._list_of_rows()
         if not callable(self.kernel):
             self._choice("kernel", KERNELS)
-        if self.kernel != "linear" and self.form != "dual":
+        if self.kernel != "linear" and not self.is_dual:
             raise UsageError(f"A kernel needs the dual form, not the {self.form} one.")
         if isinstance(self.gamma, str):
             self._choice("gamma", ("scale", "auto"))
@@ -70,6 +77,22 @@ class Options:
         for name in ("fit_intercept", "record"):
             is_flag = isinstance(getattr(self, name), bool | np.bool_)
             self._require(name, is_flag, "True or False", bool)
+
+    @property
+    def learning_rule(self) -> LearningRule:
+        return RULES[self.rule] if isinstance(self.rule, str) else self.rule
+
+    @property
+    def is_dual(self) -> bool:
+        return self.form == "dual"
+
+    @property
+    def is_batch(self) -> bool:
+        return self.form == "batch"
+
+    def visits_in_pass(self, rows: int) -> int:
+        """As an average counts them. A batch step is one visit."""
+        return 1 if self.is_batch else rows
 
     @property
     def keeps_average(self) -> bool:

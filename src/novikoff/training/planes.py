@@ -4,16 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from novikoff.engine.rows import Weights
-from novikoff.engine.vectors import CACHE_LINE, PADDING
-from novikoff.errors import DataError
-from novikoff.training.matrix import (
-    Matrix,
-    is_sparse,
-    padded,
-    read_only,
-    scratch,
-)
+from novikoff.engine.simd.vectors import CACHE_LINE, PADDING
+from novikoff.engine.storage.rows import Weights
+from novikoff.errors import DataError, UsageError
+from novikoff.training.matrix import Matrix, is_sparse, padded, read_only, scratch
 from novikoff.training.snapshot import Snapshot
 
 
@@ -86,6 +80,24 @@ class Planes:
         """Plane p of the result is `signs[p]` times plane `sources[p]`."""
         coef = signs[:, None] * self.coef[sources] + 0.0  # adding 0 clears negative zeros
         return self.of(coef, signs * self.b[sources] + 0.0, self.by_feature)
+
+    def widened(self, places: np.ndarray, features: int) -> Self:
+        """Column j becomes column `places[j]` of so many. The others are zero."""
+        wide = type(self)(len(self.b), features, self.by_feature)
+        wide.coef[:, places], wide.b[:] = self.coef, self.b
+        return wide
+
+    def assign(self, coef: Any, intercept: Any) -> None:
+        """Take a user's starting weights. None leaves that part as it is."""
+        for name, given, values in (("coef", coef, self.coef), ("intercept", intercept, self.b)):
+            if given is None:
+                continue
+            given, shape = np.asarray(given, np.float64), values.shape
+            if given.shape not in (shape, shape[shape[0] == 1 :]):
+                raise UsageError(f"{name}_init must have shape {shape}, not {given.shape}.")
+            if not np.isfinite(given).all():
+                raise UsageError(f"{name}_init holds NaN or infinity. Give finite numbers.")
+            values[:] = given + 0.0  # with no negative zeros, which sparse rows would treat apart
 
     def frozen(self) -> tuple[np.ndarray, np.ndarray]:
         """Copies of the weights and intercepts that later training will not change."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from novikoff.engine.kernels import products_skipping_zeros
-from novikoff.engine.sparse_vectors import PANEL
+from novikoff.engine.simd.sparse_vectors import PANEL
 from novikoff.threads import in_parallel, thread_count
 from novikoff.training.matrix import Matrix, dense, is_sparse, read_only
 from novikoff.training.planes import aligned_zeros

@@ -1,5 +1,6 @@
 """State as JSON values and named arrays: what a model file holds."""
 
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,13 @@ from novikoff.errors import ModelError
 class Snapshot(NamedTuple):
     meta: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+    @classmethod
+    def of_fields(cls, record: Any) -> "Snapshot":
+        """Of a dataclass that holds arrays and JSON values."""
+        values = {field.name: getattr(record, field.name) for field in fields(record)}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        return cls({name: values[name] for name in values if name not in arrays}, arrays)
 
     def put(self, name: str, part: "Snapshot") -> None:
         """Nest another snapshot under a name."""

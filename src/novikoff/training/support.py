@@ -1,11 +1,12 @@
 """The training rows that a model has to keep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from novikoff.training.matrix import Matrix, dense, is_sparse, prepared
+from novikoff.training.matrix import Matrix, dense, is_sparse, prepared, stacked
+from novikoff.training.planes import Planes
 from novikoff.training.snapshot import Snapshot
 
 
@@ -33,12 +34,26 @@ class Support:
         new = np.setdiff1d(ids, self.ids)
         rows = self._stored(X, new - first_id)
         if len(self.ids):
-            rows = _stacked(self.rows, rows)
+            rows = stacked([self.rows, rows])
         ids = np.concatenate([self.ids, new])
         if first_id < self.seen:
             rising = np.argsort(ids)
             ids, rows = ids[rising], rows[rising]
         return type(self)(ids, rows, first_id + X.shape[0])
+
+    def combined(self, planes: Planes) -> Planes:
+        """w = the sum of alpha y x, from planes with a column for each of these rows."""
+        return Planes.of((self.rows.T @ planes.coef.T).T, planes.b)
+
+    def widened(self, places: np.ndarray, features: int) -> Self:
+        """As `Planes.widened`."""
+        old, shape = self.rows, (len(self.ids), features)
+        if is_sparse(old):
+            rows = prepared(type(old)((old.data, places[old.indices], old.indptr), shape))
+        else:
+            rows = np.zeros(shape)
+            rows[:, places] = old
+        return replace(self, rows=rows)
 
     def _stored(self, X: Matrix, positions: np.ndarray) -> Matrix:
         if self.rows.shape[1] == 0:
@@ -72,11 +87,3 @@ class Support:
         indices = snapshot.indices("indices", width, len(values))
         indptr = snapshot.indices("indptr", len(values) + 1, len(ids) + 1)
         return cls(ids, prepared(csr_array((values, indices, indptr), (len(ids), width))), seen)
-
-
-def _stacked(top: Matrix, bottom: Matrix) -> Matrix:
-    if not is_sparse(top):
-        return np.concatenate([top, bottom])
-    from scipy.sparse import vstack
-
-    return vstack([top, bottom], format="csr")

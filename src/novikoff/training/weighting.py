@@ -8,17 +8,28 @@ import numpy as np
 from novikoff.errors import DataError, RowError, UsageError
 
 
+def balanced(counts: np.ndarray) -> np.ndarray:
+    """A weight for each class, from its number of rows, that gives all the same total."""
+    return counts.sum() / (np.count_nonzero(counts) * np.where(counts, counts, 1))
+
+
 def row_weights(
     sample_weight: Any, class_weight: Any, classes: np.ndarray, labels: np.ndarray, whole: bool
 ) -> np.ndarray | None:
     """None if all are 1. `whole` says that these rows are all that there are."""
     weights = None if sample_weight is None else _sample_weights(sample_weight, len(labels))
     if class_weight is not None:
-        by_class = _class_weights(class_weight, classes, labels, whole)[labels]
+        counts = np.bincount(labels, minlength=len(classes)) if whole else None
+        by_class = class_weights(class_weight, classes, counts)[labels]
         weights = by_class if weights is None else weights * by_class
-    if whole and weights is not None and not weights.any():
-        raise DataError("Every row has a weight of zero. At least one must be non-zero.")
+    if whole and weights is not None:
+        require_some(weights)
     return weights
+
+
+def require_some(weights: np.ndarray) -> None:
+    if not weights.any():
+        raise DataError("Every row has a weight of zero. At least one must be non-zero.")
 
 
 def _sample_weights(given: Any, n: int) -> np.ndarray:
@@ -33,7 +44,8 @@ def _sample_weights(given: Any, n: int) -> np.ndarray:
     return weights
 
 
-def _class_weights(given: Any, classes: np.ndarray, labels: np.ndarray, whole: bool) -> np.ndarray:
+def class_weights(given: Any, classes: np.ndarray, counts: np.ndarray | None) -> np.ndarray:
+    """`counts` are the rows of each class, or None if more may come."""
     if isinstance(given, dict):
         if not all(
             isinstance(value, Real) and 0 <= float(value) < np.inf for value in given.values()
@@ -41,7 +53,7 @@ def _class_weights(given: Any, classes: np.ndarray, labels: np.ndarray, whole: b
             raise UsageError(f"Class weights must be finite, 0 or more, not {given!r}.")
         names = classes.tolist()
         # A spare key is no slip if every class has its weight: a fold may lack a class.
-        if whole and names - given.keys() and (spare := given.keys() - names):
+        if counts is not None and names - given.keys() and (spare := given.keys() - names):
             raise UsageError(
                 f"class_weight names {min(spare, key=str)!r}, which is not among the classes, "
                 f"{classes}. Spell its keys as the labels in y."
@@ -49,10 +61,9 @@ def _class_weights(given: Any, classes: np.ndarray, labels: np.ndarray, whole: b
         return np.array([given.get(name, 1.0) for name in names], np.float64)
     if not isinstance(given, str) or given != "balanced":
         raise UsageError(f"class_weight must be None, 'balanced' or a dict, not {given!r}.")
-    if not whole:
+    if counts is None:
         raise UsageError(
             "class_weight='balanced' needs all rows at once. For partial_fit, give a dict, "
             "such as one made with sklearn.utils.class_weight.compute_class_weight."
         )
-    counts = np.bincount(labels, minlength=len(classes))
-    return len(labels) / (np.count_nonzero(counts) * np.maximum(counts, 1))
+    return balanced(counts)

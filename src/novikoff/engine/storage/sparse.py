@@ -6,15 +6,30 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import inlined, with_compiled_methods
-from novikoff.engine.rows import BYTES_AHEAD, AnyRows, Visit, Weights, as_exact, row_ahead
-from novikoff.engine.sparse_vectors import sparse_dot, sparse_dots
-from novikoff.engine.vectors import CACHE_LINE, add_scaled, prefetch
+from novikoff.engine.simd.sparse_vectors import sparse_dot, sparse_dots
+from novikoff.engine.simd.vectors import CACHE_LINE, add_scaled, prefetch
+from novikoff.engine.storage.rows import (
+    BYTES_AHEAD,
+    Visit,
+    Weights,
+    as_exact,
+    exact_scores,
+    row_ahead,
+)
 
 _SPARSE_ROWS_AHEAD, _ENTRIES_AHEAD = 10, 512
 _CACHED_WEIGHTS = 2**21  # any more are fetched ahead too
 
 
-@with_compiled_methods(AnyRows)
+class _SparseRows:
+    def squared_norm(self: Any, i: int) -> float:
+        total = 0.0
+        for entry in _entries(self.indptr, i):
+            total += np.float64(self.data[entry]) * self.data[entry]
+        return total
+
+
+@with_compiled_methods(_SparseRows)
 class Csr(NamedTuple):
     """Compressed sparse rows with sorted, unsigned indices, against one plane."""
 
@@ -35,7 +50,7 @@ class Csr(NamedTuple):
         if row_ahead(visit, _SPARSE_ROWS_AHEAD) != i + _SPARSE_ROWS_AHEAD:
             # Out of turn, memory sets the pace, and the plain sum is the quicker.
             _fetch_row(self, visit)
-            return self.exact_scores(i, weights)
+            return exact_scores(self, i, weights)
         start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])
         total, size = sparse_dot(self.data, self.indices, weights.w, start, stop, _ENTRIES_AHEAD)
         return (total + b,), (stop - start + 4) * (size + abs(b))
@@ -47,7 +62,7 @@ class Csr(NamedTuple):
         return as_exact((total + weights.b[0],))
 
 
-@with_compiled_methods(AnyRows)
+@with_compiled_methods(_SparseRows)
 class CsrMany(NamedTuple):
     """The same against many planes. Vectors run across the planes, so the sums stay exact."""
 
@@ -63,7 +78,7 @@ class CsrMany(NamedTuple):
 
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
         _fetch_row(self, visit)
-        return self.exact_scores(visit.row, weights)
+        return exact_scores(self, visit.row, weights)
 
     def exact_scores(self, i: int, weights: Weights) -> tuple[Any, float]:
         start, stop = np.int64(self.indptr[i]), np.int64(self.indptr[i + 1])

@@ -6,8 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from novikoff.engine.emitter import INT32, Emitter
 from novikoff.engine.jit import vector_operation
+from novikoff.engine.simd.emitter import INT32, Emitter
 
 PANEL = 16  # values that `mix_lines` sums at once
 

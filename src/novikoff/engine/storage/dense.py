@@ -7,28 +7,30 @@ import numpy as np
 from numpy import ndarray
 
 from novikoff.engine.jit import inlined, with_compiled_methods
-from novikoff.engine.rows import (
+from novikoff.engine.simd.vectors import add_scaled, dots
+from novikoff.engine.storage.rows import (
     BYTES_AHEAD,
     ROWS_AHEAD,
     UNIT,
-    AnyRows,
     Span,
     Visit,
     Weights,
     as_exact,
+    rounding_bound,
     row_ahead,
     suspect_all,
 )
-from novikoff.engine.rules import side
-from novikoff.engine.vectors import add_scaled, dots
 
 TILE = 4  # rows scored at once against many planes
 _SIFTED_VALUES = 4096  # at once, so that they stay in the nearest cache
 
 
-class _DenseRows(AnyRows):
+class _DenseRows:
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         add_scaled(w[plane], step, self.X[i])
+
+    def squared_norm(self: Any, i: int) -> float:
+        return _plain_dot(self.X[i], self.X[i])
 
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
@@ -65,7 +67,7 @@ class Dense(NamedTuple):
         """Eight rows at a time and with no branch, which is quicker than visiting them."""
         X, w, b = self.X[rest.start :], weights.w[0], weights.b[0]
         count = min(rest.stop - rest.start, len(room), _SIFTED_VALUES // X.shape[1]) & -8
-        unit, reach = self.rounding_bound(weights)
+        unit, reach = rounding_bound(self, weights)
         error, found = unit * (reach * rest.length), np.uint64(0)
         if count == 0 or not error < math.inf:
             return suspect_all(rest, room)
@@ -74,7 +76,8 @@ class Dense(NamedTuple):
             products = dots(_eight_rows(X, top), (w,), _eight_rows(X, coming))
             for k in range(8):
                 i = room[found] = np.uint32(rest.start + top + k)
-                clearance = side(rule, 0, labels[i]) * (products[k] + b) - rule.margin
+                y = 1.0 if labels[i] == rule.first_class else -1.0
+                clearance = y * (products[k] + b) - rule.margin
                 found += np.uint64(not clearance > error)
         return int(np.int64(found)), count
 
@@ -111,6 +114,9 @@ class Tiled(NamedTuple):
         for plane in range(len(scores)):
             scores[plane] = _plain_dot(self.X[i], weights.w[plane]) + weights.b[plane]
         return as_exact(scores)
+
+    def plane_score(self, i: int, weights: Weights, plane: int) -> float:
+        return _plain_dot(self.X[i], weights.w[plane]) + weights.b[plane]
 
     def refresh_plane(self, visit: Visit, weights: Weights, plane: int) -> None:
         if (visit.position - visit.start) % TILE < TILE - 1:
@@ -150,5 +156,5 @@ def _plane(plane: int, last: int) -> Any:
 def _plain_dot(x: ndarray, w: ndarray) -> float:
     total = 0.0
     for j in range(len(x)):
-        total += w[j] * x[j]
+        total += np.float64(w[j]) * x[j]
     return total

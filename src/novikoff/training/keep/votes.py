@@ -5,46 +5,48 @@ from typing import Self
 
 import numpy as np
 
+from novikoff.engine.loop import LOG_LINE
 from novikoff.engine.votes import cast_votes
 from novikoff.training.kernels import Kernel
-from novikoff.training.matrix import Matrix
+from novikoff.training.matrix import SLICE_WORK, Matrix
 from novikoff.training.planes import Planes
 from novikoff.training.snapshot import Snapshot
 from novikoff.training.support import Support
-from novikoff.training.workers import SLICE_WORK
 
 _BLOCK_ROWS = 256
+_COUNTS = {"rows": "row", "planes": "plane", "visits": "visits"}  # in a file, and in the log
 
 
 @dataclass(frozen=True)
 class Votes:
     start: Planes
-    # In pieces, so that adding to them copies nothing: lines (row id, plane, visits before).
-    logs: tuple[np.ndarray, ...] = (np.empty((0, 3), np.int64),)
-    steps: tuple[np.ndarray, ...] = (np.empty(0),)
+    logs: tuple[np.ndarray, ...] = (np.empty(0, LOG_LINE),)  # in pieces, so that adding is cheap
 
-    def extended(self, log: np.ndarray, steps: np.ndarray) -> Self:
-        logs, all_steps = [*self.logs, log], [*self.steps, steps]
+    def extended(self, log: np.ndarray) -> Self:
+        logs = [*self.logs, log]
         while len(logs) > 1 and len(logs[-2]) <= len(logs[-1]):  # keeps the pieces few
-            logs[-2:], all_steps[-2:] = [np.vstack(logs[-2:])], [np.hstack(all_steps[-2:])]
-        return replace(self, logs=tuple(logs), steps=tuple(all_steps))
+            logs[-2:] = [np.concatenate(logs[-2:])]
+        return replace(self, logs=tuple(logs))
 
     def regrouped(self, sources: np.ndarray, signs: np.ndarray) -> Self:
         """As `Planes.regrouped`."""
-        log, steps = np.vstack(self.logs), np.hstack(self.steps)
-        lines, planes = np.nonzero((log[:, 1, None] == sources) & (signs != 0))
-        log = np.column_stack([log[lines, 0], planes, log[lines, 2]])
-        return type(self)(
-            self.start.regrouped(sources, signs), (log,), (steps[lines] * signs[planes],)
-        )
+        log = np.concatenate(self.logs)
+        lines, planes = np.nonzero((log["plane"][:, None] == sources) & (signs != 0))
+        log = log[lines]
+        log["plane"], log["step"] = planes, log["step"] * signs[planes]
+        return type(self)(self.start.regrouped(sources, signs), (log,))
+
+    def widened(self, places: np.ndarray, features: int) -> Self:
+        return replace(self, start=self.start.widened(places, features))
 
     def shares(
         self, X: Matrix, kernel: Kernel, support: Support, visits: int, bias: float, joint: bool
     ) -> np.ndarray:
         """Each plane's net share of the vote on each row."""
-        log, steps, planes = np.vstack(self.logs), np.hstack(self.steps), len(self.start.b)
-        sources, moved = np.searchsorted(support.ids, log[:, 0]), log[:, 1].copy()
-        survivals = np.diff(log[:, 2], prepend=0, append=visits).astype(np.float64)
+        log, planes = np.concatenate(self.logs), len(self.start.b)
+        sources = np.searchsorted(support.ids, log["row"])
+        moved, steps = log["plane"].astype(np.int64), log["step"].copy()
+        survivals = np.diff(log["visits"], prepend=0, append=visits).astype(np.float64)
         room = min(kernel.capacity // (len(support.ids) + 1), SLICE_WORK // len(survivals))
         size, shares = max(1, min(_BLOCK_ROWS, room)), np.empty((X.shape[0], planes))
         for top in range(0, X.shape[0], size):
@@ -63,18 +65,20 @@ class Votes:
         return shares
 
     def snapshot(self) -> Snapshot:
-        rows, planes, visits = np.vstack(self.logs).T
-        arrays = {"rows": rows, "planes": planes, "visits": visits, "steps": np.hstack(self.steps)}
-        snapshot = Snapshot({}, arrays)
+        log = np.concatenate(self.logs)
+        snapshot = Snapshot({}, {name: log[key].astype(np.int64) for name, key in _COUNTS.items()})
+        snapshot.arrays["steps"] = log["step"].copy()
         snapshot.put("start", self.start.snapshot())
         return snapshot
 
     def restored(self, snapshot: Snapshot, support: Support, visits: int) -> Self:
         """The stored votes, of the same shape as these."""
         planes, steps = len(self.start.b), snapshot.array("steps", np.float64, None)
-        bounds = {"rows": support.seen, "planes": planes, "visits": visits}
-        log = np.column_stack([snapshot.indices(name, bounds[name], len(steps)) for name in bounds])
-        if not np.isin(log[:, 0], support.ids).all() or (np.diff(log[:, 2]) < 0).any():
+        log = np.empty(len(steps), LOG_LINE)
+        log["step"] = steps
+        for name, bound in {"rows": support.seen, "planes": planes, "visits": visits}.items():
+            log[_COUNTS[name]] = snapshot.indices(name, bound, len(steps))
+        if not np.isin(log["row"], support.ids).all() or (np.diff(log["visits"]) < 0).any():
             raise ValueError("the votes do not match the support rows.")
         start = Planes.restore(snapshot.part("start"), planes, self.start.features)
-        return type(self)(start, (log,), (steps,))
+        return type(self)(start, (log,))

@@ -1,15 +1,22 @@
 """Hyperplanes applied to rows, in whatever way those are stored."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from novikoff.engine.columns import score_columns, score_sparse_columns
-from novikoff.engine.loop import classify
+from novikoff.engine.jit import for_arguments_like
+from novikoff.engine.scoring import classify
+from novikoff.engine.single import best_of, side_of
+from novikoff.engine.storage.dense import TILE
 from novikoff.limits import MAX_ROWS
 from novikoff.threads import in_parallel, thread_count
 from novikoff.training.matrix import (
+    SLICE_WORK,
     STORED_TYPES,
+    THREAD_WORK,
     Matrix,
     compressed,
     fault_in,
@@ -21,7 +28,6 @@ from novikoff.training.matrix import (
     visit_work,
 )
 from novikoff.training.planes import Planes
-from novikoff.training.workers import SLICE_WORK, THREAD_WORK
 
 _NO_SCORES = np.empty((0, 0))
 _CONVERTED_AT_ONCE = 2**16  # values, which then stay in the processor's cache
@@ -51,6 +57,20 @@ def apply_planes(
     starts = range(0, n, size)
     in_parallel(lambda at: _fill(planes, X, at, min(n, at + size), exact, answers), starts, threads)
     return answers
+
+
+def row_classifier(planes: Planes) -> Callable[[np.ndarray], int]:
+    """For a C-ordered float64 array of one row, as wide as the planes. It checks none of that."""
+    w, b = planes.w, planes.b
+    if len(b) == 1:
+        return partial(_unchecked(side_of, 2, 1, 2), w, b)
+    best = _unchecked(best_of, 2, 1, 2, 2)
+    return lambda X: best(w, b, X, np.empty((TILE + 1, len(b))))
+
+
+@cache
+def _unchecked(function: Callable[..., int], *dimensions: int) -> Callable[..., int]:
+    return for_arguments_like(function, *(np.empty((2,) * count) for count in dimensions))
 
 
 def _fill(planes: Planes, X: Matrix, start: int, stop: int, exact: bool, answers: Any) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from novikoff import DataError, Perceptron
-from novikoff.training import applying
+from novikoff.training import scoring
 from tests import reference
 
 
@@ -31,8 +31,8 @@ LAYOUTS = {
 def test_every_layout_gives_the_classes_of_plain_arithmetic(
     layout, classes, thread_work, monkeypatch
 ):
-    monkeypatch.setattr(applying, "THREAD_WORK", thread_work)
-    monkeypatch.setattr(applying, "_CONVERTED_AT_ONCE", 1000)
+    monkeypatch.setattr(scoring, "THREAD_WORK", thread_work)
+    monkeypatch.setattr(scoring, "_CONVERTED_AT_ONCE", 1000)
     rng = np.random.default_rng(0)
     X, y = rng.integers(-3, 4, (2500, 9)) / 4, np.arange(2500) % classes
     model = Perceptron(keep="averaged", max_iter=1, max_updates=6, eta0=0.1, n_jobs=2).fit(X, y)

@@ -11,67 +11,71 @@ from typing import Any
 
 import numpy as np
 
-from novikoff.engine.screen import largest_drift, near_visits
-from novikoff.training.applying import apply_planes
+from novikoff.engine.skipping import largest_drift, near_visits
 from novikoff.training.loop import Loop
 from novikoff.training.matrix import read_only
 from novikoff.training.planes import Planes, aligned
+from novikoff.training.scoring import apply_planes
 
 WORTH_PASSES = 16  # a list of near rows costs a few passes, so it has to last this many
-MOST_COLUMNS, _ROUNDING = 10_000, 1e-5  # with so many, drift and room err by less than that of |v|
+_MOST_COLUMNS, _ROUNDING = 10_000, 1e-5  # with so many, drift and room err by less than this of |v|
+_FEWEST_ROWS = 10_000  # with fewer, a full pass is quicker than the checks
 _FEW_MISTAKES = 0.01  # of the rows
 _LARGEST_SHARE = 1 / 4  # of the rows, in the list
 _RENEWAL = 12  # full passes' worth of visits, after which a list is made anew
 _SLACK = 1.15  # a new list allows for this much more drift than has been seen
 
 
-class Screen:
+class NearRows:
     """For one plane on dense rows."""
 
     def __init__(self, loop: Loop, X: np.ndarray, planes: Planes) -> None:
-        self.X, self.planes, self.log = read_only(X), planes, np.empty(0, np.int64)
-        self.loop = replace(loop, listen=self._note_rows)
+        self.X, self.planes, self.log = read_only(X), planes, loop.work.log
+        self.loop = replace(loop, listen=self._note_log)
         self.rest = WORTH_PASSES
-        self.asleep_until = len(loop.tally.mistakes) + self.rest
+        self.asleep_until = loop.history.passes + self.rest
         self.lengths: np.ndarray | None = None
         self.near: Any = None  # whether each row is on the list; None while there is no list
         self.order: np.ndarray | None = None  # for which `times` and `visited` hold
         self.age, self.drift = 0, 0.0  # the list's passes so far, and the most drift in them
 
+    @staticmethod
+    def suit(X: np.ndarray, passes: int) -> bool:
+        return passes > 2 * WORTH_PASSES and len(X) >= _FEWEST_ROWS and X.shape[1] <= _MOST_COLUMNS
+
     def is_awake(self, left: int) -> bool:
-        mistakes = self.loop.tally.mistakes
-        due = len(mistakes) >= self.asleep_until and left >= WORTH_PASSES
-        if self.near is None and due and mistakes[-1] < _FEW_MISTAKES * len(self.X):
+        history = self.loop.history
+        due = history.passes >= self.asleep_until and left >= WORTH_PASSES
+        if self.near is None and due and history.mistakes[-1] < _FEW_MISTAKES * len(self.X):
             self._list_near_rows(self._vector(), np.inf)
         return self.near is not None
 
     def passes(self, order: np.ndarray, most: int) -> list[int]:
         """Try up to so many passes in this order. Returns the mistakes of those that stand."""
-        loop, tally = self.loop, self.loop.tally
+        loop, history = self.loop, self.loop.history
         if order is not self.order:
-            rows, times = np.empty_like(order), np.empty_like(order)
+            rows, times = np.empty_like(order), np.empty(len(order) + 1, np.uint32)
             count = near_visits(order, self.near, rows, times)
-            self.order, self.visited, self.times = order, rows[:count], times[:count]
-        count = min(most, 1 + self.age // 2, loop.visits_per_call // max(1, len(self.times)))
-        if not count or not len(self.times):
+            self.order, self.visited, self.times = order, rows[:count], times[: count + 1]
+        count = min(most, 1 + self.age // 2, loop.visits_per_call // len(self.times))
+        if not count or not len(self.visited):
             self._sleep()
             return []
-        arrays, v = (*loop.weights, *loop.lag), self._vector()
-        before, counts = [array.copy() for array in arrays], (tally.visits, tally.updates)
+        arrays, v = (*loop.weights, *loop.timed_steps), self._vector()
+        before, counts = [array.copy() for array in arrays], (history.visits, history.updates)
         mistakes = loop.repeat(self.visited, count, times=self.times)
-        loop.tick()
         total = np.zeros_like(v)
-        drift = largest_drift(self.X, loop.task, self.log, v, self.reference, total)
+        drift = largest_drift(self.X, loop.task.bias, self.log, v, self.reference, total)
         self.drift, centre = max(self.drift, drift), total / (len(self.log) + 1)
         if drift < self.radius:
             self.age += len(mistakes)
             # As the weights grow, fewer rows are near.
-            if self.age * len(self.times) > _RENEWAL * len(self.X):
+            if self.age * len(self.visited) > _RENEWAL * len(self.X):
                 self._list_near_rows(centre, _SLACK * self.drift)
             return mistakes
         for array, values in zip(arrays, before, strict=True):
             array[:] = values
-        tally.visits, tally.updates = counts
+        history.visits, history.updates = counts
         if self.age < WORTH_PASSES and self.radius == self.largest_radius:
             self._sleep()
         else:
@@ -80,7 +84,7 @@ class Screen:
 
     def _sleep(self) -> None:
         self.near, self.rest = None, 2 * self.rest
-        self.asleep_until = len(self.loop.tally.mistakes) + self.rest
+        self.asleep_until = self.loop.history.passes + self.rest
 
     @np.errstate(all="ignore")
     def _list_near_rows(self, reference: np.ndarray, radius: float) -> None:
@@ -103,5 +107,5 @@ class Screen:
     def _vector(self) -> np.ndarray:
         return aligned(np.append(self.planes.coef, self.planes.b)[None])[0]
 
-    def _note_rows(self, log: np.ndarray) -> None:
-        self.log = log[:, 0].copy()
+    def _note_log(self, log: np.ndarray) -> None:
+        self.log = log

@@ -1,13 +1,22 @@
 """Writing vector instructions by hand."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
+from numba import config
 from numba.core import cgutils
 
 INT32, _FLOAT64 = ir.IntType(32), ir.DoubleType()
+
+
+def _widest() -> int:
+    features = config.CPU_FEATURES
+    if features is None:
+        with suppress(RuntimeError):  # some systems do not tell
+            features = binding.get_host_cpu_features().flatten()
+    return 8 if "+avx512f" in (features or "") else 4
 
 
 class Emitter:
@@ -15,8 +24,7 @@ class Emitter:
 
     def __init__(self, context: Any, builder: ir.IRBuilder, widest: int = 8) -> None:
         self.context, self.builder = context, builder
-        features = context.codegen().magic_tuple()[2]
-        self.width = min(widest, 8 if "+avx512f" in features else 4)
+        self.width = min(widest, _widest())
         self.vector = ir.VectorType(_FLOAT64, self.width)
 
     def call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
@@ -39,7 +47,7 @@ class Emitter:
 
     def require(self, array: Any, count: ir.Value) -> None:
         """With NUMBA_BOUNDSCHECK set, raise IndexError unless the array has so many values."""
-        if self.context.enable_boundscheck:
+        if config.BOUNDSCHECK:
             last = self.builder.sub(count, count.type(1))
             cgutils.do_boundscheck(self.context, self.builder, last, array.nitems)
 

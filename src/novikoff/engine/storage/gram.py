@@ -5,16 +5,11 @@ from typing import Any, NamedTuple
 from numpy import ndarray
 
 from novikoff.engine.jit import with_compiled_methods
-from novikoff.engine.rows import AnyRows, Visit, Weights, as_exact
-from novikoff.engine.vectors import (
-    PADDING,
-    SPAN,
-    add_scaled,
-    count_above,
-)
+from novikoff.engine.simd.vectors import PADDING, SPAN, add_scaled, count_above
+from novikoff.engine.storage.rows import Visit, Weights, as_exact, exact_scores
 
 
-class _GramRows(AnyRows):
+class _GramRows:
     def add_row(self: Any, w: ndarray, plane: int, step: float, i: int) -> None:
         first_alpha = w.shape[1] - (len(self.slots) + PADDING - 1) // PADDING * PADDING
         if first_alpha:  # an average needs no scores, only alphas
@@ -23,7 +18,10 @@ class _GramRows(AnyRows):
 
     def quick_scores(self: Any, visit: Visit, weights: Weights) -> tuple[Any, float]:
         # A stored score that is not finite stays so, and the caller looks for one afterwards.
-        return self.exact_scores(visit.row, weights)[0], 0.0
+        return exact_scores(self, visit.row, weights)[0], 0.0
+
+    def squared_norm(self: Any, i: int) -> float:
+        return self.table[self.slots[i], i]
 
     def holds(self: Any, i: int) -> bool:
         return self.slots[i] >= 0

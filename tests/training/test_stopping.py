@@ -6,7 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron
 from novikoff.training import Options
-from novikoff.training.ending import default_passes
+from novikoff.training.stopping import default_passes, passes_for_accuracy
 from tests.samples import CORNERS, XOR, noisy, plane
 
 forms = pytest.mark.parametrize("form", [Perceptron, BatchPerceptron, DualPerceptron])
@@ -72,7 +72,17 @@ def test_without_an_intercept_the_question_differs():
 
 def test_batch_steps_on_a_few_wide_rows_are_counted_by_their_weights():
     X = sparse.eye_array(3, 2**24, format="csr")
-    assert default_passes(X, 1, Options(form="batch"))[1] < 20
+    assert default_passes(X, 1, Options(form="batch")) < 20
+
+
+@pytest.mark.parametrize(
+    "costly", [{"keep": "pocket"}, {"keep": "voted"}, {"form": "dual", "kernel": "rbf"}]
+)
+def test_passes_follow_a_cost_that_grows_with_the_square_of_the_rows(costly):
+    X, options = np.ones((100, 20)), Options(**costly)
+    assert passes_for_accuracy(X, 1, options) == passes_for_accuracy(X, 1, Options()) == 50
+    assert passes_for_accuracy(X, 1, Options(), rows=200_000) == 10
+    assert passes_for_accuracy(X, 1, options, rows=200_000) <= 2
 
 
 def test_advice_names_what_stood_in_the_way():

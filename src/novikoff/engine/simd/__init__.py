@@ -1,0 +1,1 @@
+"""Operations spelled out in vector instructions, where the compiler's own are too slow."""
