@@ -84,7 +84,7 @@ def test_xor_ends_with_the_reason():
     assert len(text.splitlines()) < 60
 
 
-def test_a_long_run_keeps_only_row_numbers_and_shows_both_ends():
+def test_a_long_run_keeps_only_rows_and_steps_and_shows_both_ends():
     X, y = noisy(1000, 30)
     trace(X, y, max_iter=1).to_text()  # compiling takes memory too
     tracemalloc.start()
@@ -94,7 +94,7 @@ def test_a_long_run_keeps_only_row_numbers_and_shows_both_ends():
     tracemalloc.stop()
     last = run.n_updates
     assert last > 10**6
-    assert peak < 8 * last + 1e7
+    assert peak < 16 * last + 1e7
     assert [line.split()[0] for line in lines[3:8]] == ["1", "2", "...", str(last - 1), str(last)]
 
 

@@ -56,7 +56,7 @@ class Steps(Sequence[Step]):
     @property
     def rows(self) -> np.ndarray:
         """The row of each correction."""
-        return self._replay.rows
+        return self._replay.log["row"]
 
     def __len__(self) -> int:
         return len(self._replay.log) if self._ends is None else len(self._ends) - 1

@@ -11,7 +11,7 @@ from novikoff.training.learner import Learner, Progress
 from novikoff.training.matrix import Block, Matrix, is_sparse, stored_rows
 from novikoff.training.planes import Planes
 
-_LINE = np.dtype([("row", "u4"), ("plane", "u4"), ("step", "f8")])
+_LINE = np.dtype([("row", "u4"), ("plane", "u2"), ("step", "f8")])
 _LINES_AT_ONCE = 2**16
 
 
@@ -66,14 +66,16 @@ def record_fit(
             raise UsageError("A warm start of the dual form can be recorded on the same rows only.")
         dual[:, support.ids] = start.coef
         start = Planes.of((X[support.ids].T @ start.coef.T).T, start.b)
-    start, logs = start.copy().arranged_for(X), [np.empty(0, _LINE)]
+    start, lines = start.copy().arranged_for(X), bytearray()  # which grows in place
 
     def listen(log: np.ndarray) -> None:
-        logs.append(log[["row", "plane", "step"]].astype(_LINE))
+        lines.extend(log[["row", "plane", "step"]].astype(_LINE).tobytes())
 
     learner.fit(X, labels, row_weights, progress, ask_after, listen)
     passes, ends = learner.passes - earlier, None
     if state.options.is_batch:
-        lines = 2 if state.is_joint else 1  # for each mistake
-        ends = lines * np.cumsum([0, *filter(None, learner.mistakes[-passes:])])
-    return Replay(X, task, state.rule.margin, passes, np.concatenate(logs), ends, start, dual)
+        moved = 2 if state.is_joint else 1  # planes, for each mistake
+        ends = moved * np.cumsum([0, *filter(None, learner.mistakes[-passes:])])
+    return Replay(
+        X, task, state.rule.margin, passes, np.frombuffer(lines, _LINE), ends, start, dual
+    )
