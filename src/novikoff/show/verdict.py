@@ -134,7 +134,8 @@ def summary(certificates: dict[str, Verdict | None]) -> Iterator[Block]:
             answer = "not separable" + " (gap within rounding)" * (found.exact is False)
             errors = found.errors.span() if found.errors else ""
             table.append([name, answer, "", "", str(len(found.rows)), errors])
-    yield table
+    bounded = any(found and found.errors for found in certificates.values())
+    yield table if bounded else [row[:-1] for row in table]
     yield ""
     # Cover's count depends on the rows alone, so it is the same for every class.
     if cautions := [

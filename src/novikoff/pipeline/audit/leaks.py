@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.features.base import Floats, Matrix, Note, Recipe, listed, no_note
+from novikoff.features.spelling import distinct
 from novikoff.features.table import TableRecipe
 from novikoff.files.table import SparseTable, Table
 
@@ -133,7 +134,7 @@ def _columns(
             for name, values in zip(recipe.numbers.columns, numbers, strict=False):
                 yield name, values, True
         for part in recipe.categories:
-            yield part.column, part.encode(table, no_note) @ np.arange(1, part.width + 1), False
+            yield part.column, distinct(table[part.column])[1], False
         for words in recipe.words:
             yield words.column, _telling_words(words.encode(table, no_note), classes), False
 
