@@ -41,7 +41,7 @@ def test_dealt_blocks_hold_every_row_once_and_from_all_over(monkeypatch, sparse)
         for chunks in rows.blocks(seed=1):
             block, numbers = rows.take(chunks)
             assert np.array_equal(block.toarray() if sparse else block, X[numbers])
-            assert [rows.row_number(chunks, row) for row in range(len(numbers))] == list(numbers)
+            assert list(rows.row_numbers(chunks)) == list(numbers)
             assert numbers.min() < 100 and numbers.max() > 780
             seen += numbers.tolist()
     assert sorted(seen) == list(range(900)) != seen

@@ -4,15 +4,18 @@ With a margin, the averaged perceptron comes close to a support vector machine w
 passes / margin. So the two are chosen together, and the margin follows the size of the rows.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from novikoff.errors import DataError, UsageError
-from novikoff.features.base import Matrix, Note, Recipe
+from novikoff.features.base import Matrix, Recipe, listed
+from novikoff.features.labels import Labels
 from novikoff.features.table import TableRecipe
+from novikoff.pipeline.roles import Roles
+from novikoff.pipeline.thresholds import Aim
 from novikoff.training import Options
 from novikoff.training.kernels import Kernel, gamma_for
 
@@ -22,6 +25,7 @@ _MOST_VISITS, _MOST_PRODUCTS = 2e6, 2e9  # large data needs fewer passes
 _WHOLE_GRAM_ROWS = 5000  # past this, each pass of the dual form works out its kernel values anew
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
+_LEAST_ODDS, _MOST_BOOST = 1 / 6, 30  # of the rarer of two classes, in training
 _LARGE = 2**22  # cells
 
 
@@ -31,6 +35,9 @@ class Plan:
     textbook: bool
     scale: bool
     class_weight: str | None
+    positive: str | None = None
+    aim: Aim | None = None
+    roles: Roles = field(default_factory=Roles)
 
     def __post_init__(self) -> None:
         if self.class_weight not in (None, "balanced"):
@@ -40,6 +47,44 @@ class Plan:
             raise UsageError(f"--kernel must be 'linear', 'poly' or 'rbf', not {kernel!r}.")
         if kernel == "linear" and (unused := self.chosen.keys() & {"degree", "gamma", "coef0"}):
             raise UsageError(f"--{min(unused)} belongs to a kernel. Add --kernel poly or rbf.")
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the run is the plain algorithm, whose weights and predictions must stand."""
+        return self.textbook or self.chosen.get("margin") == 0
+
+    @property
+    def may_shift(self) -> bool:
+        return not self.is_exact and self.chosen.get("fit_intercept", True)
+
+    def positive_in(self, labels: Labels) -> int:
+        if len(labels) > 2 and (self.positive is not None or self.aim):
+            raise UsageError(
+                f"--positive and thresholds are for two classes, and there are {len(labels):,}."
+            )
+        if self.positive is None:
+            return 1
+        if (number := int(labels.number([self.positive])[0])) < 0:
+            raise UsageError(
+                f"--positive: there is no class {self.positive!r}. "
+                f"The classes are {listed(labels.names)}."
+            )
+        return number
+
+    def wishes(self) -> dict[str, Any]:
+        """What a checkpoint must keep, since the model in it does not show these yet."""
+        aim, roles = self.aim and asdict(self.aim), asdict(self.roles)
+        return {"textbook": self.textbook, "positive": self.positive, "aim": aim, "roles": roles}
+
+    def granting(self, wishes: dict[str, Any]) -> "Plan":
+        """With earlier wishes, where there are no new ones."""
+        return replace(
+            self,
+            textbook=self.textbook or bool(wishes["textbook"]),
+            positive=self.positive or wishes["positive"],
+            aim=self.aim or (wishes["aim"] and Aim(**wishes["aim"])),
+            roles=self.roles if self.roles.names else Roles(**wishes["roles"]),
+        )
 
     def insisted(self) -> dict[str, Any]:
         """The options that the user asked for, by name or through `textbook`."""
@@ -74,16 +119,17 @@ class Plan:
             return None
         return counts.sum() / (np.count_nonzero(counts) * np.maximum(1, counts))
 
-    def judge(
-        self, accuracy: float, counts: NDArray[np.integer], names: list[str], note: Note
-    ) -> None:
-        """A high accuracy can hide a model that has learned nothing."""
-        if not (self.textbook or self.class_weight) and accuracy <= counts.max() / counts.sum():
-            note(
-                f"The model does no better than always answering {names[counts.argmax()]!r}. "
-                "Check --target, and look for wild values. --class-weight balanced helps with a "
-                "rare class, and --kernel rbf with a curved boundary."
-            )
+    def step_weights(self, counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
+        """Where one class is very rare, the fewest errors come from ignoring it, which ranks the
+        rows poorly. So its steps are larger, and the shift of the scores later makes up for that.
+        """
+        boost = np.clip(_LEAST_ODDS * counts.max() / np.maximum(1, counts), 1, _MOST_BOOST)
+        is_ours = self.may_shift and not self.class_weight and self.roles.weight is None
+        return (
+            boost
+            if is_ours and len(counts) == 2 and boost.max() > 1
+            else self.class_weights(counts)
+        )
 
 
 def _passes(X: Matrix, rows: int, planes: int, form: str) -> int:

@@ -59,18 +59,28 @@ def export(model: "Model", path: str | os.PathLike[str]) -> None:
     _check_exportable(model)
     graph = _Graph()
     scores = _add_scores(graph, model)
+    decider = model.decider
     if len(model.labels) == 2:
-        number = graph.add("Greater", graph.add("Squeeze", scores, np.array([1], np.int64)), 0.0)
-        number = graph.add("Cast", number, to=TensorProto.INT64)
+        score = graph.add("Squeeze", scores, np.array([1], np.int64))
+        number = graph.add(
+            "Cast", graph.add("Greater", score, decider.cutoff), to=TensorProto.INT64
+        )
+        names = model.labels.names[:: 1 if decider.positive else -1]
+        logits = graph.add("Mul", scores, np.eye(2)[decider.positive])
     else:
-        number = graph.add("ArgMax", scores, axis=1, keepdims=0)
-    graph.add("Gather", np.array(model.labels.names, object), number, result="label")
+        number, names = graph.add("ArgMax", scores, axis=1, keepdims=0), model.labels.names
+        logits = scores
+    graph.add("Gather", np.array(names, object), number, result="label")
 
     planes = 1 if len(model.labels) == 2 else len(model.labels)
     outputs = [
         helper.make_tensor_value_info("label", TensorProto.STRING, ["rows"]),
         helper.make_tensor_value_info("scores", TensorProto.DOUBLE, ["rows", planes]),
     ]
+    if decider.temperature is not None:
+        graph.add("Softmax", graph.add("Div", logits, decider.temperature), result="probabilities")
+        shape: list[Any] = ["rows", len(model.labels)]
+        outputs.append(helper.make_tensor_value_info("probabilities", TensorProto.DOUBLE, shape))
     exported = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, "perceptron", graph.inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
@@ -101,7 +111,7 @@ def _check_exportable(model: "Model") -> None:
 
 def _add_scores(graph: _Graph, model: "Model") -> str:
     recipe = model.recipe
-    coef, intercept = model.learner.hyperplanes()
+    coef, intercept = model.hyperplanes()
     if isinstance(recipe, TableRecipe):
         numbers, categories = recipe.numbers, recipe.categories
     else:

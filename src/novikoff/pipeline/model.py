@@ -4,42 +4,26 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.errors import DataError, ModelError, RowError
-from novikoff.features.base import Floats, Matrix, Note, Recipe, no_note, require
+from novikoff.features.base import Floats, Note, Recipe, listed, no_note, require
 from novikoff.features.choices import ColumnName
 from novikoff.features.inputs import open_input
 from novikoff.features.labels import Labels
 from novikoff.features.stored import pack_recipe, unpack_layout, unpack_recipe
 from novikoff.files.sources import Expected, Reading
 from novikoff.files.table import SparseTable, Table
+from novikoff.notebooks import html_table
+from novikoff.pipeline.decider import Decider
 from novikoff.pipeline.evaluation import Evaluation, Scorecard
+from novikoff.pipeline.report import Report
+from novikoff.pipeline.weights import FeatureWeights
 from novikoff.saving.container import write_snapshot
 from novikoff.training import Learner, Snapshot, restore_learner
-
-
-@dataclass(frozen=True)
-class Report:
-    """How training went."""
-
-    rows: int
-    textbook: bool
-    train_accuracy: float
-    cv_accuracy: float | None  # over all rows, each predicted by the folds that left it out
-    fold_accuracies: list[float]
-    notes: list[str]
-
-
-class FeatureWeights(NamedTuple):
-    """Hyperplanes in the data's own units: one for two classes, else one for each class."""
-
-    features: list[str]
-    coef: Floats
-    intercept: Floats
 
 
 @dataclass(eq=False, repr=False)
@@ -53,14 +37,25 @@ class Model:
     recipe: Recipe
     labels: Labels
     learner: Learner
+    decider: Decider
     layout: Expected | None  # the columns of the training table; None for LIBSVM
     class_weight: str | None = None
     report: Report | None = None  # how training went; it is not saved
 
     @property
     def classes(self) -> NDArray[Any]:
-        """In sorted order. Of two classes, a positive score means the second."""
+        """In sorted order."""
         return self.labels.values
+
+    @property
+    def positive(self) -> Any:
+        """Of two classes, the one that scores, the threshold and AUC refer to."""
+        return self.classes.tolist()[self.decider.positive] if len(self.labels) == 2 else None
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability above which the positive class is predicted, if one was chosen."""
+        return self.decider.threshold
 
     def predict(self, source: Any, **reading: Any) -> NDArray[Any]:
         """The class of each row."""
@@ -70,28 +65,43 @@ class Model:
 
     def scores(self, source: Any, **reading: Any) -> Floats:
         """One score per row for two classes, else one per row and class."""
-        with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
-            scores = np.concatenate([self.score_block(block, data.note) for block in data.blocks()])
+        scores = self._scores(source, reading)
         return scores[:, 0] if len(self.labels) == 2 else scores
+
+    def predict_proba(self, source: Any, **reading: Any) -> Floats:
+        """The probability of each class for each row, in the order of `classes`."""
+        self.decider.known_temperature()
+        return self.decider.probabilities(self._scores(source, reading))
 
     def evaluate(self, source: Any, target: ColumnName | None = None, **reading: Any) -> Evaluation:
         """Compare predictions with labels. `target` is needed if the label has another name."""
-        scorecard = Scorecard(self.labels)
+        scorecard = Scorecard(self.labels, self.decider)
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
             label = data.find_label(target)
             for block in data.blocks([label] if label else []):
-                scorecard.add(block, label, self.classify(block, data.note))
+                scorecard.add_block(block, label, self.score_block(block, data.note))
             return scorecard.result(data.name, data.note)
 
     def weights(self) -> FeatureWeights:
         """The weights by feature, in the data's own units."""
-        if not self.learner.is_linear:
-            raise ModelError("A kernel model or a voted one has no single set of weights.")
         with np.errstate(over="ignore", invalid="ignore"):
-            coef, intercept = self.recipe.unscale(*self.learner.hyperplanes())
+            coef, intercept = self.recipe.unscale(*self.hyperplanes())
         if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
             raise ModelError("The weights overflow in the data's units. Give it in other units.")
-        return FeatureWeights(self.recipe.feature_names(), coef, intercept)
+        weights = FeatureWeights(self.recipe.feature_names(), coef, intercept)
+        names = self.labels.names
+        weights.classes = names if len(coef) > 1 else [names[self.decider.positive]]
+        weights.strengths = np.abs(self.hyperplanes()[0]).max(axis=0)
+        return weights
+
+    def hyperplanes(self) -> tuple[Floats, Floats]:
+        """The weights and intercepts that give the scores from the recipe's features."""
+        if not self.learner.is_linear:
+            raise ModelError("A kernel model or a voted one has no single set of weights.")
+        coef, intercept = self.learner.hyperplanes()
+        return coef if self.decider.positive else 0.0 - coef, self.decider.scores(intercept[None])[
+            0
+        ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_snapshot("Model", self.snapshot(), path)
@@ -104,16 +114,18 @@ class Model:
 
     def classify(self, block: Table | SparseTable, note: Note = no_note) -> NDArray[np.integer]:
         """The class number of each row of a block."""
-        with naming_rows(block):
-            return self.learner.predict(self._features(block, note))
+        return self.decider.classes(self.score_block(block, note))
 
     def score_block(self, block: Table | SparseTable, note: Note = no_note) -> Floats:
         """A column of scores for each hyperplane."""
         with naming_rows(block):
-            return self.learner.scores(self._features(block, note)).reshape(len(block), -1)
+            return self.decider.scores(
+                self.learner.scores(self.recipe.apply(block, np.float64, note))
+            )
 
-    def _features(self, block: Table | SparseTable, note: Note) -> Matrix:
-        return self.recipe.apply(block, np.float64, note)
+    def _scores(self, source: Any, reading: dict[str, Any]) -> Floats:
+        with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
+            return np.concatenate([self.score_block(block, data.note) for block in data.blocks()])
 
     def snapshot(self) -> Snapshot:
         arrays: dict[str, NDArray[Any]] = {}
@@ -126,6 +138,7 @@ class Model:
         }
         snapshot = Snapshot(meta, arrays)
         snapshot.put("learner", self.learner.snapshot())
+        snapshot.put("decider", self.decider.snapshot())
         return snapshot
 
     @classmethod
@@ -138,10 +151,24 @@ class Model:
         require((learner.n_features, learner.n_classes) == (recipe.width, len(labels)), "weights")
         require(len(labels) > 1 and learner.options.kernel != "precomputed", "settings")
         require(meta["class_weight"] in (None, "balanced"), "settings")
-        return cls(recipe, labels, learner, layout, meta["class_weight"])
+        decider = Decider.plain(learner.n_planes)
+        if meta["decider"] is not None:
+            decider = Decider.restore(snapshot.part("decider"), learner.n_planes)
+        return cls(recipe, labels, learner, decider, layout, meta["class_weight"])
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.labels)} classes from {self.recipe.summary()}>"
+
+    def _repr_html_(self) -> str:
+        facts: list[tuple[str, object]] = [("label", self.layout.label)] if self.layout else []
+        facts.append(("classes", listed(self.labels.names, 12)))
+        if self.positive is not None:
+            facts.append(("positive class", self.positive))
+        if self.threshold is not None:
+            facts.append(("threshold", f"{self.threshold:.3g}, for {self.decider.aim}"))
+        facts.append(("features", f"{self.recipe.width:,}, from {self.recipe.summary()}"))
+        facts += self.report.facts() if self.report else []
+        return html_table(facts, "Model", header=False)
 
 
 @contextmanager

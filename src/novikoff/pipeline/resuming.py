@@ -14,26 +14,52 @@ from novikoff.training.blocks import Position
 @dataclass(frozen=True, eq=False)
 class Resumed:
     model: Model  # a copy, with the options to go on under
-    position: Position | None = None  # if it is a checkpoint
-    mark: str = ""
+    plan: Plan  # the user's, with what the model settles
+    rows: int  # that it was trained on; 0 for a checkpoint
+    wants_more: bool  # whether the user asks for a threshold or a positive class
+    position: Position | None  # if it is a checkpoint
+    mark: str
 
     @classmethod
     def of(cls, start: Model | str | os.PathLike[str], plan: Plan) -> "Resumed":
         """From a `Model`, or the path of a model or a checkpoint."""
-        resumed = cls(Model.restore(start.snapshot())) if isinstance(start, Model) else _read(start)
-        model = resumed.model
-        options = replace(model.learner.options, **plan.insisted())
+        wants_more = bool(plan.aim or plan.positive)
+        if isinstance(start, Model):
+            model, position, mark = Model.restore(start.snapshot()), None, ""
+        else:
+            model, position, mark, plan = _read(start, plan)
+        learner, decider = model.learner, model.decider
+        options = replace(learner.options, **plan.insisted())
         class_weight = plan.class_weight or model.class_weight
-        if options.form != model.learner.options.form:
+        if options.form != learner.options.form:
             raise UsageError("--form cannot change in the middle of a run. Train anew.")
-        same = replace(options, n_jobs=model.learner.options.n_jobs) == model.learner.options
-        if resumed.position and not (same and class_weight == model.class_weight):
+        same = replace(options, n_jobs=learner.options.n_jobs) == learner.options
+        if position and not (same and class_weight == model.class_weight):
             raise UsageError(
                 f"{start} is a checkpoint, and its run must end as it began. Give the same "
                 "learning options as before, or none."
             )
-        model.learner, model.class_weight = model.learner.with_options(options), class_weight
-        return resumed
+        model.learner, model.class_weight = learner.with_options(options), class_weight
+        settled = {name: getattr(options, name) for name in ("form", "margin", "fit_intercept")}
+        plan = replace(
+            plan,
+            chosen=plan.chosen | settled,
+            scale=model.recipe.is_scaled,
+            class_weight=class_weight,
+            positive=plan.positive or (None if decider.positive else model.labels.names[0]),
+            aim=plan.aim or decider.aim,
+        )
+        visits = learner.snapshot().count("visits") if not (position or decider.rows) else 0
+        rows = 0 if position else decider.rows or max(1, visits // max(1, learner.passes))
+        return cls(model, plan, rows, wants_more, position, mark)
+
+    def has_few(self, rows: int) -> bool:
+        return 2 * rows < self.rows
+
+    def keeps_decider(self, rows: int) -> bool:
+        """A few more rows tell less about probabilities than the earlier ones did."""
+        calibrated = self.model.decider.temperature is not None
+        return self.has_few(rows) and calibrated and not self.wants_more
 
     def position_in(self, mark: str) -> Position | None:
         if self.position and mark != self.mark:
@@ -44,12 +70,12 @@ class Resumed:
         return self.position
 
 
-def _read(path: str | os.PathLike[str]) -> Resumed:
+def _read(path: str | os.PathLike[str], plan: Plan) -> tuple[Model, Position | None, str, Plan]:
     kind, snapshot = read_snapshot(path)
     if kind not in ("Model", CHECKPOINT):
         raise ModelError(f"{path} holds a {kind}. --resume takes what `novikoff train` wrote.")
     with restoring(path):
         if kind == "Model":
-            return Resumed(Model.restore(snapshot))
-        model, position, mark = unpack_checkpoint(snapshot)
-        return Resumed(Model.restore(model), position, mark)
+            return Model.restore(snapshot), None, "", plan
+        model, position, mark, wishes = unpack_checkpoint(snapshot)
+        return Model.restore(model), position, mark, plan.granting(wishes)

@@ -2,64 +2,128 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
-import numpy as np
-
-from novikoff.errors import DataError, UsageError
-from novikoff.features.choices import ColumnName, Columns
+from novikoff.errors import UsageError
+from novikoff.features.choices import ColumnName, ColumnNames, Columns
 from novikoff.features.dataset import Dataset, read_dataset
-from novikoff.files.sources import Reading, open_source
-from novikoff.pipeline.backends import choice
+from novikoff.features.table import TableRecipe
+from novikoff.files.sources import Source, open_source, paths_of
+from novikoff.pipeline.advice import advise, advise_on_resuming
+from novikoff.pipeline.backends.base import Backend
+from novikoff.pipeline.backends.choice import open_backend
 from novikoff.pipeline.backends.memory import Memory
+from novikoff.pipeline.cross_validation import Progress, cross_validate, folds_of
 from novikoff.pipeline.defaults import Plan
-from novikoff.pipeline.fitting import count_right, fit
-from novikoff.pipeline.folds import stratified_folds
-from novikoff.pipeline.model import Model, Report
+from novikoff.pipeline.fitting import Run, fit
+from novikoff.pipeline.keywords import sort_keywords
+from novikoff.pipeline.model import Model
 from novikoff.pipeline.reading import read_dataset_for
+from novikoff.pipeline.report import Report
 from novikoff.pipeline.resuming import Resumed
 from novikoff.saving.checkpoints import Checkpoints
-from novikoff.training import Options
 
 log = logging.getLogger(__name__)
 
-Progress = Callable[[str, float, float], None]  # the stage, passes done, passes planned
+FileName = str | os.PathLike[str]
 
 
 def train(
     source: Any,
     target: ColumnName | None = None,
     *,
+    # Judging
+    cv: int | None = None,
+    test: Any = None,
+    group: ColumnName | None = None,
+    time: ColumnName | None = None,
+    # Deciding
+    positive: Any = None,
+    precision: float | None = None,
+    recall: float | None = None,
+    cost: Sequence[float] | None = None,
+    # Learning
     textbook: bool = False,
     scale: bool | None = None,
-    class_weight: str | None = None,
-    cv: int | None = None,
+    class_weight: Literal["balanced"] | None = None,
+    weight: ColumnName | None = None,
+    form: Literal["primal", "batch", "dual"] | None = None,
+    rule: Literal["perceptron", "passive-aggressive"] | None = None,
+    keep: Literal["averaged", "last", "pocket", "voted", "auto"] | None = None,
+    order: Literal["shuffle", "cyclic", "first", "random"] | None = None,
+    passes: int | None = None,
+    max_updates: int | None = None,
+    rate: float | None = None,
+    margin: float | None = None,
+    intercept: bool | None = None,
+    multiclass: Literal["joint", "ovr"] | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    kernel: Literal["linear", "poly", "rbf"] | None = None,
+    degree: int | None = None,
+    gamma: float | None = None,
+    coef0: float | None = None,
+    cache_size: float | None = None,
+    # Columns
+    ignore: ColumnNames | None = None,
+    numeric: ColumnNames | None = None,
+    categorical: ColumnNames | None = None,
+    text: ColumnNames | None = None,
+    # Reading
+    format: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    skip: int | None = None,
+    encoding: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_order: str | None = None,
+    sheet: str | int | None = None,
+    index_base: Literal[0, 1] | None = None,
+    # Running
+    output: FileName | None = None,
     stream: bool | None = None,
     cluster: Any = None,
-    resume: Model | str | os.PathLike[str] | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    resume: Model | FileName | None = None,
+    checkpoint: FileName | None = None,
     progress: Progress | None = None,
-    **settings: Any,
+    **others: Any,
 ) -> Model:
-    """Learn a column recipe and weights, with settings that predict well.
+    """Learn a column recipe, weights and probabilities, with settings that predict well.
+
+    Every option of `novikoff train` is a keyword here, and None leaves the choice open. The
+    estimators' spellings serve too: `max_iter`, `eta0`, `fit_intercept`, `random_state`, `n_jobs`.
 
     Parameters
     ----------
     source : path, pattern, list of those, or pandas, Polars or Arrow table
     target : str or int, optional
         The label: a column's name, else its number from 1. By default the last column.
+    cv : int, optional
+        Also judge the model on unseen rows, with this many stratified folds: see `report.cv`.
+    test : path or table, optional
+        Also judge it on these rows: see `report.test`.
+    weight, group, time : str or int, optional
+        Columns of row weights, of groups that a fold keeps together, and of times, so that a
+        fold tests on later rows. None of them becomes a feature.
+    positive : optional
+        Of two classes, the one that scores, thresholds and AUC refer to. By default the later.
+    precision, recall : float, optional
+        Choose a threshold that gives this on unseen rows.
+    cost : two floats, optional
+        Or one of least cost, given those of a false positive and of a false negative.
     textbook : bool
         Unscaled columns, cyclic order, margin 0 and the last weights.
     scale : bool, optional
         Whether to standardise numbers. By default yes, unless `textbook`.
     class_weight : "balanced", optional
         Give every class the same total weight.
-    cv : int, optional
-        Also estimate the accuracy on unseen rows, with this many stratified folds.
+    output : path, optional
+        Save the model here.
     stream : bool, optional
         Whether to keep the rows on disk. By default only data of more than 512 MiB is streamed.
     cluster : "local", a Dask scheduler's address or a client, optional
@@ -70,90 +134,83 @@ def train(
         Where a stream or a cluster saves its run every minute.
     progress : callable, optional
         Called with the stage, the passes done and the passes planned.
-    **settings
-        For columns: `ignore`, `numeric`, `categorical`, `text`. For reading: `format`,
-        `delimiter`, `header`, `skip`, `encoding`, `decimal`, `sheet`, `index_base`. For learning:
-        `form`, and the estimators' parameters, such as `kernel`, `max_iter` and `margin`.
 
     Returns
     -------
     Model
-        Its `report` has the accuracies and the notes, which are also logged as warnings.
+        Its `report` has the measures and the notes, which are also logged as warnings.
     """
-    settings = {name: value for name, value in settings.items() if value is not None}
-    reading, columns = Reading(**_pop(settings, Reading)), Columns(**_pop(settings, Columns))
-    chosen = _pop(settings, Options)
-    if settings:
-        raise UsageError(
-            f"train has no setting {next(iter(settings))!r}. See help(novikoff.train)."
-        )
-    if cv is not None and cv < 2:
-        raise UsageError(f"--cv needs at least 2 folds, not {cv}.")
-    plan = Plan(chosen, textbook, not textbook if scale is None else scale, class_weight)
+    reading, columns, plan = sort_keywords(dict(locals()), others)
+    if cv is not None and not (hasattr(cv, "__index__") and cv >= 2):
+        raise UsageError(f"--cv needs at least 2 folds, not {cv!r}.")
     if cv and resume is not None:
         raise UsageError("--cv cannot judge a model that may have seen the rows. Use --test.")
-    if stream and cluster is not None:
-        raise UsageError("Workers hold their shards in memory. Give --stream or --cluster.")
-
+    _check_paths(source, test, output)
     resumed = None if resume is None else Resumed.of(resume, plan)
-    options = resumed.model.learner.options if resumed else plan.fixed()
-    if resumed:
-        start = resumed.model
-        plan = replace(plan, scale=start.recipe.is_scaled, class_weight=start.class_weight)
+    plan = resumed.plan if resumed else plan
 
     with ExitStack() as cleanup:
         layout = resumed.model.layout if resumed else None
         opened = cleanup.enter_context(open_source(source, reading, layout))
         log.info("Read %s: %s", opened.name, opened.found)
         cleanup.callback(_log_notes, opened.notes)
-        by_size = stream is None and opened.size > choice.STREAM_BYTES
-        if cluster is not None:
-            backend = choice.open_cluster(cluster, source, opened, reading, cleanup, options, cv)
-        elif stream or by_size or (resumed and resumed.position):
-            backend = choice.open_stream(opened, cleanup, options, cv, by_size)
-        else:
-            backend = Memory(opened)
+        options = resumed.model.learner.options if resumed else plan.fixed()
+        stream = True if resumed and resumed.position and cluster is None else stream
+        backend = open_backend(source, opened, reading, cleanup, options, stream, cluster, cv)
+        plan = replace(plan, roles=plan.roles.found_in(opened))
+        data = _read(backend, opened, target, columns, plan, resumed)
 
-        read = partial(read_dataset_for, resumed.model) if resumed else read_dataset
-        data = read(opened, backend.read, target, columns)
-        rows = len(data.blocks)
-        if cv and cv > rows:
-            raise UsageError(f"--cv {cv} asks for more folds than the {rows} rows.")
-        training = progress and partial(progress, "Training")
+        folds = folds_of(backend, data, plan, cv) if cv and isinstance(backend, Memory) else []
         checkpoints = None if checkpoint is None else Checkpoints(checkpoint)
-        model = fit(backend, data, plan, training, opened.note, resumed, checkpoints)
-        accuracy = count_right(backend, model.learner) / rows
-        plan.judge(accuracy, data.counts, model.labels.names, opened.note)
-        model.report = Report(rows, textbook, accuracy, None, [], opened.notes)
-        if cv and isinstance(backend, Memory):
-            overall, by_fold = _cross_validate(backend, data, model, plan, cv, progress)
-            model.report = replace(model.report, cv_accuracy=overall, fold_accuracies=by_fold)
-        return model
+        run = Run(progress and partial(progress, "Training"), opened.note, resumed, checkpoints)
+        model, accuracy, unseen = fit(backend, data, plan, run)
+        model.report = report = Report(len(data.blocks), plan.textbook, accuracy, opened.notes)
+        if resumed and resumed.has_few(report.rows):
+            advise_on_resuming(accuracy, report.rows, opened.note)
+        elif unseen and not plan.textbook:
+            advise(model, unseen, accuracy, data.counts, opened.note)
+        if folds and isinstance(backend, Memory):
+            report.cv, report.fold_accuracies = cross_validate(
+                backend, data, plan, model, folds, progress
+            )
+    if output is not None:
+        model.save(output)
+        if checkpoint is not None:
+            Path(checkpoint).unlink(missing_ok=True)
+    if test is not None:
+        report.test = model.evaluate(test, **vars(reading))
+    return model
+
+
+def _read(
+    backend: Backend,
+    source: Source,
+    target: ColumnName | None,
+    columns: Columns,
+    plan: Plan,
+    resumed: Resumed | None,
+) -> Dataset:
+    roles = plan.roles
+    if resumed:
+        if isinstance(recipe := resumed.model.recipe, TableRecipe):
+            roles.refuse_among(recipe.columns, "a feature of the model")
+        data = read_dataset_for(resumed.model, source, backend.read, target, columns)
+    else:
+        data = read_dataset(source, backend.read, target, roles.set_aside(columns, source, target))
+    plan.positive_in(data.labels)  # a slip must not wait for the end of training
+    return data
+
+
+def _check_paths(source: Any, test: Any, output: FileName | None) -> None:
+    """Before the work starts: the test file is there, and the output is none of the inputs."""
+    for path in set(paths_of(test)) - {"-"}:
+        Path(path).stat()
+    if output is not None and Path(output).is_file():
+        inputs = filter(Path.exists, map(Path, [*paths_of(source), *paths_of(test)]))
+        if any(map(Path(output).samefile, inputs)):
+            raise UsageError(f"The output {os.fspath(output)!r} is also an input. Choose another.")
 
 
 def _log_notes(notes: list[str]) -> None:
     for note in notes:
         log.warning(note)
-
-
-def _cross_validate(
-    backend: Memory, data: Dataset, whole: Model, plan: Plan, count: int, progress: Progress | None
-) -> tuple[float, list[float]]:
-    classes = backend.block.labels
-    folds = stratified_folds(classes, count, whole.learner.options.random_state)
-    right = np.empty(len(folds), bool)
-    for fold in range(count):
-        stage, tested = f"Fold {fold + 1} of {count}", folds == fold
-        part = backend.part(~tested)
-        try:
-            rows = data.part(part.table, classes[~tested], whole.recipe)
-            model = fit(part, rows, plan, progress and partial(progress, stage))
-            right[tested] = model.classify(backend.table.take(tested)) == classes[tested]
-        except DataError as error:
-            raise DataError(f"{stage} of --cv: {error}") from None
-    return float(right.mean()), (np.bincount(folds, right) / np.bincount(folds)).tolist()
-
-
-def _pop(settings: dict[str, Any], kind: Any) -> dict[str, Any]:
-    """Take out the settings that are fields of a dataclass."""
-    return {f.name: settings.pop(f.name) for f in fields(kind) if f.name in settings}

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
@@ -23,26 +24,28 @@ class Checkpoints:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path, self._saved = path, time.monotonic()
 
-    def consider(self, model: Callable[[], Snapshot], position: Position, mark: str) -> None:
+    def consider(
+        self, model: Callable[[], Snapshot], position: Position, mark: str, wishes: dict[str, Any]
+    ) -> None:
         if time.monotonic() - self._saved < SECONDS_BETWEEN:
             return
-        snapshot = Snapshot({**asdict(position), "fingerprint": mark}, {})
+        snapshot = Snapshot({**asdict(position), "fingerprint": mark, "wishes": wishes}, {})
         snapshot.put("model", model())
         write_snapshot(CHECKPOINT, snapshot, self._path)
         self._saved = time.monotonic()
 
 
-def unpack_checkpoint(snapshot: Snapshot) -> tuple[Snapshot, Position, str]:
+def unpack_checkpoint(snapshot: Snapshot) -> tuple[Snapshot, Position, str, dict[str, Any]]:
     cap = snapshot.meta["update_cap"] and snapshot.count("update_cap")
     position = Position(
         snapshot.count("last_pass"), cap, snapshot.count("blocks"), snapshot.count("mistakes")
     )
-    return snapshot.part("model"), position, snapshot.meta["fingerprint"]
+    return snapshot.part("model"), position, snapshot.meta["fingerprint"], snapshot.meta["wishes"]
 
 
-def fingerprint(backend: str, sizes: list[int], sample: Matrix, counts: np.ndarray) -> str:
+def fingerprint(facts: object, sample: Matrix) -> str:
     """Tells whether a checkpoint's position still means the same rows."""
-    digest = hashlib.sha256(repr((backend, sizes, counts.tolist())).encode())
+    digest = hashlib.sha256(repr(facts).encode())
     values = sample.ravel() if isinstance(sample, np.ndarray) else sample.data
     digest.update(values[:: 1 + len(values) // 2**12].tobytes())
     return digest.hexdigest()

@@ -36,12 +36,18 @@ def command(
 
     Example: novikoff predict flowers.nvk new-flowers.csv -o predictions.csv
     """
-    from novikoff.cli.models import load_model
+    from novikoff.cli.models import load_model_or_tagger
     from novikoff.cli.reports.predictions import write_predictions
     from novikoff.files.sources import paths_of
+    from novikoff.pipeline.model import Model
 
     output = None if str(output) == "-" else output
     check_output(output, model_file, *paths_of(data))
-    model = load_model(model_file)
+    model = load_model_or_tagger(model_file)
     with shown_notes(), atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
-        write_predictions(file, model, data, reading, list(copy), scores, guard)
+        if isinstance(model, Model):
+            write_predictions(file, model, data, reading, list(copy), scores, guard)
+        else:
+            from novikoff.cli import tagging
+
+            tagging.predict(file, model, data, reading, False, scores=scores, copy=copy)

@@ -7,6 +7,17 @@ from novikoff.cli.options import AS_JSON, COLUMNS, DATA_FILES, READING, TARGET
 from novikoff.cli.outputs import check_output, checkpoint_for
 from novikoff.cli.parsing import Bundle, option, takes
 
+_DECIDING = [
+    option("--positive", "The class that scores, thresholds and AUC refer to.", "CLASS"),
+    option("--precision", "Save a threshold that gives this precision.", "P", type=float),
+    option("--recall", "Save a threshold that gives this recall.", "R", type=float),
+    option("--cost", "Or one of least cost, given those of the two errors.", "FP,FN"),
+]
+_ROLES = [
+    option("--weight", "Each row counts so many times.", "COLUMN"),
+    option("--group", "Folds keep the rows of a group together.", "COLUMN"),
+    option("--time", "Folds test on later rows than they learn from.", "COLUMN"),
+]
 _LARGE = [
     option(
         "--stream/--no-stream", "Keep the rows on disk.", default=None, show_default="past 512 MiB"
@@ -20,9 +31,12 @@ _LARGE = [
     DATA_FILES,
     TARGET,
     option("--output -o", "Save the model here.", "MODEL", type=Path),
-    option("--test", "Report the accuracy on this file too.", "FILE", type=Path),
-    option("--cv", "Estimate the accuracy with K folds.", "K", type=int),
+    option("--test", "Judge the model on this file too.", "FILE", type=Path),
+    option("--cv", "Judge it on unseen rows, with K folds.", "K", type=int),
     AS_JSON,
+    deciding=Bundle(
+        dict, {"Deciding between two classes": _DECIDING, "Columns that are not features": _ROLES}
+    ),
     learning=LEARNING,
     large=Bundle(dict, {"Large data": _LARGE}),
     columns=COLUMNS,
@@ -35,6 +49,7 @@ def command(
     test: Path | None,
     cv: int | None,
     as_json: bool,
+    deciding: dict[str, Any],
     learning: dict[str, Any],
     large: dict[str, Any],
     columns: Any,
@@ -49,20 +64,14 @@ def command(
     inputs = [*paths_of(data), *paths_of(test)]
     check_output(output, *inputs)
     checkpoint = checkpoint_for(output, large["resume"], *inputs)
-    for path in set(paths_of(test)) - {"-"}:
-        Path(path).stat()  # a mistyped name must not wait for the end of training
     with shown_notes(), progress_bar("Reading") as progress:
         from novikoff.cli.reports import training
         from novikoff.pipeline.train import train
 
-        settings = {**learning, **large, **vars(columns), **vars(reading)}
-        model = train(data, target, cv=cv, checkpoint=checkpoint, progress=progress, **settings)
-        if output:
-            model.save(output)
-        if checkpoint:
-            checkpoint.unlink(missing_ok=True)
-        tested = model.evaluate(test, **vars(reading)) if test else None
+        settings = {**deciding, **learning, **large, **vars(columns), **vars(reading)}
+        settings |= {"cv": cv, "test": test, "output": output, "checkpoint": checkpoint}
+        model = train(data, target, progress=progress, **settings)
     if as_json:
-        say_json(training.as_json(model, tested))
+        say_json(training.as_json(model))
     else:
-        training.show(model, tested, output)
+        training.show(model, output)

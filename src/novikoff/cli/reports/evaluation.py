@@ -3,16 +3,15 @@
 from typing import Any
 
 from novikoff.cli.console import say, say_table
-from novikoff.pipeline.evaluation import Evaluation
-
-_WIDEST_CONFUSION = 30  # classes
+from novikoff.pipeline.evaluation import WIDEST_CONFUSION, Evaluation
 
 
 def as_json(result: Evaluation) -> dict[str, Any]:
     return {
         "rows": result.rows,
-        "accuracy": result.accuracy,
+        **result.measures(),
         "classes": result.classes,
+        "positive": result.positive,
         **{
             measure: dict(zip(result.classes, getattr(result, measure).tolist(), strict=True))
             for measure in ("precision", "recall", "f1", "support")
@@ -29,20 +28,14 @@ def share(accuracy: float, rows: int) -> str:
 
 def show(result: Evaluation) -> None:
     say(f"Accuracy {share(result.accuracy, result.rows)}")
+    summary = result.summary()
+    say(summary[0].upper() + summary[1:])
+    if result.positive:
+        say(f"The positive class is {result.positive}.")
     say()
-    ratios = zip(result.precision, result.recall, result.f1, strict=True)
-    say_table(
-        [("class", "rows", "precision", "recall", "F1")]
-        + [
-            (name, f"{rows:,}", *(f"{ratio:.1%}" for ratio in three))
-            for name, rows, three in zip(result.classes, result.support, ratios, strict=True)
-        ]
-    )
+    say_table(result.class_table())
     say()
-    if len(result.classes) > _WIDEST_CONFUSION:
+    if len(result.classes) > WIDEST_CONFUSION:
         say("The confusion table is too wide to show. --json has it.")
-        return
-    rows = [[name, *counts] for name, counts in zip(result.classes, result.confusion, strict=True)]
-    if result.unknown.any():
-        rows.append(["(unknown)", *result.unknown])
-    say_table([["true \\ predicted", *result.classes], *rows])
+    else:
+        say_table(result.confusion_table())

@@ -39,10 +39,16 @@ def settings(model: Model) -> dict[str, Any]:
     return {name: value for name, value in chosen.items() if value is not None}
 
 
+def positive_name(model: Model) -> str | None:
+    return model.labels.names[model.decider.positive] if len(model.labels) == 2 else None
+
+
 def as_json(model: Model) -> dict[str, Any]:
     return {
         "target": model.layout and model.layout.label,
         "classes": model.labels.names,
+        "positive": positive_name(model),
+        "threshold": model.threshold,
         "features": model.recipe.width,
         "settings": settings(model),
         "passes": model.learner.passes,
@@ -65,6 +71,13 @@ def lines(model: Model) -> list[tuple[str, str]]:
         ("Settings", ", ".join(filter(None, (_phrase(name, chosen[name]) for name in chosen)))),
         ("Training", run if as_planned else f"{run}, {_ENDINGS[learner.stop_reason]}"),
     ]
+
+
+def decision(model: Model) -> list[tuple[str, str]]:
+    if (name := positive_name(model)) and model.threshold is not None:
+        above = f"predicted above a probability of {model.threshold:.3g}"
+        name = f"{name}, {above}, for {model.decider.aim}"
+    return [("Positive", name)] if name else []
 
 
 def _phrase(name: str, value: Any) -> str:

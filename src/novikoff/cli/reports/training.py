@@ -12,37 +12,54 @@ from novikoff.pipeline.model import Model
 _MOST_WEIGHTS = 200
 
 
-def as_json(model: Model, tested: Evaluation | None) -> dict[str, Any]:
+def as_json(model: Model) -> dict[str, Any]:
     report = model.report
     assert report
     return {
         "rows": report.rows,
         **summary.as_json(model),
         "train_accuracy": report.train_accuracy,
-        "test_accuracy": tested and tested.accuracy,
-        "cv_accuracy": report.cv_accuracy,
+        **_measures("test", report.test),
+        **_measures("cv", report.cv),
         "fold_accuracies": report.fold_accuracies,
         **(weights.as_json(model) if report.textbook else {}),
         "notes": report.notes,
     }
 
 
-def show(model: Model, tested: Evaluation | None, output: Path | None) -> None:
+def _measures(prefix: str, result: Evaluation | None) -> dict[str, Any]:
+    measures = result.measures() if result else {"accuracy": None}
+    return {f"{prefix}_{name}": value for name, value in measures.items()}
+
+
+def _judged(result: Evaluation | None, where: str, detail: str = "") -> list[tuple[str, str]]:
+    if result is None:
+        return []
+    lines = [("Accuracy", f"{share(result.accuracy, result.rows)} {where}{detail}")]
+    lines.append(("", result.summary()))
+    if result.positive:
+        number = result.classes.index(result.positive)
+        precision, recall = result.precision[number], result.recall[number]
+        lines.append(("", f"precision {precision:.1%}, recall {recall:.1%}"))
+    return lines
+
+
+def show(model: Model, output: Path | None) -> None:
     report = model.report
     assert report
-    accuracies = [f"{share(report.train_accuracy, report.rows)} on the training rows"]
-    if report.cv_accuracy is not None:
-        folds = report.fold_accuracies
-        accuracies.append(
-            f"{share(report.cv_accuracy, report.rows)} in cross-validation; "
-            f"{len(folds)} folds, from {min(folds):.1%} to {max(folds):.1%}"
-        )
-    if tested:
-        accuracies.append(f"{share(tested.accuracy, tested.rows)} on the test file")
+    folds = report.fold_accuracies or [0.0]
+    spread = f"; {len(folds)} folds, from {min(folds):.1%} to {max(folds):.1%}"
+    has_sides = report.cv or report.test or model.decider.aim or not model.decider.positive
     say_fields(
-        [("Rows", f"{report.rows:,}"), *summary.lines(model)]
-        + [("Accuracy", accuracy) for accuracy in accuracies]
-        + ([("Saved", str(output))] if output else [])
+        [
+            ("Rows", f"{report.rows:,}"),
+            *summary.lines(model),
+            *(summary.decision(model) if has_sides else []),
+            ("Accuracy", f"{share(report.train_accuracy, report.rows)} on the training rows"),
+            *_judged(report.cv, "in cross-validation", spread),
+            *_judged(report.test, "on the test file"),
+            *([("Saved", str(output))] if output else []),
+        ]
     )
     if report.textbook:
         say()

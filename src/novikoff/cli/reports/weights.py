@@ -34,17 +34,8 @@ def show(model: Model, most: int, digits: int = 6) -> None:
         kept = counted(len(model.learner.support.ids), "training row")
         say(f"The model keeps {kept} in place of a weight for each feature.")
         return
-    features, coef, intercept = model.weights()
-    classes = model.labels.names
-    count = len(features) - sum(part.width for part, _ in _texts(model))
-    # Strength is judged on the scaled columns, where weights can be compared.
-    strength = np.abs(model.learner.hyperplanes()[0][:, :count]).max(axis=0)
-    shown = range(count) if count <= most else np.argsort(-strength, kind="stable")[:most]
-    rows = [*((features[j], coef[:, j]) for j in shown), ("(intercept)", intercept)]
-    say_table(
-        [["feature", *(classes if len(coef) > 1 else [f"weight for {classes[1]}"])]]
-        + [[name, *(f"{weight + 0:.{digits}g}" for weight in weights)] for name, weights in rows]
-    )
+    count = model.recipe.width - sum(part.width for part, _ in _texts(model))
+    say_table(model.weights().table(most, digits, among=count))
     if count > most:
         say(f"These are the {most:,} strongest of {count:,} weights. --json has them all.")
     for part, weights in _texts(model):
@@ -59,12 +50,12 @@ def _texts(model: Model) -> Iterator[tuple[Words, Floats]]:
     parts = model.recipe.words if isinstance(model.recipe, TableRecipe) else []
     start = model.recipe.width - sum(part.width for part in parts)
     for part in parts:
-        yield part, model.learner.hyperplanes()[0][:, start : start + part.width]
+        yield part, model.hyperplanes()[0][:, start : start + part.width]
         start += part.width
 
 
 def _strongest_words(model: Model, part: Words, weights: Floats) -> dict[str, list[str]]:
-    by_class = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+    by_class = model.decider.sign * np.vstack([-weights, weights]) if len(weights) == 1 else weights
     by_class = by_class * np.array(part.terms, object).astype(bool)
     return {
         name: [part.terms[j] for j in np.argsort(-row)[:_WORDS_PER_CLASS] if row[j] > 0]

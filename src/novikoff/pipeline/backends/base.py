@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from novikoff.features.base import Floats, Matrix, Note, Recipe, no_note
 from novikoff.features.dataset import classes_of
 from novikoff.features.labels import Labels
 from novikoff.features.survey import Survey
 from novikoff.files.blocks import Blocks
+from novikoff.pipeline.roles import Roles
+from novikoff.pipeline.unseen import HoldOut
 from novikoff.training import Learner
 from novikoff.training.blocks import Position
 from novikoff.training.mixing import Block
@@ -32,13 +34,29 @@ class Encoder:
     label: str | None
     dtype: DTypeLike
     class_weights: Floats | None
+    roles: Roles
+    unit_weight: float  # in the column of weights, what counts as 1
+    hold_out: HoldOut | None = None
 
-    def encode(self, table: Any, note: Note = no_note) -> Block:
-        X = self.recipe.apply(table, self.dtype, note)
-        return self.block(X, classes_of(table, self.label, self.labels))
+    def encode(self, table: Any, first: int = 0, note: Note = no_note) -> Block:
+        """`first` is the number of the table's first row among all."""
+        X, classes = self.recipe.apply(table, self.dtype, note), self.classes(table)
+        return self.block(X, classes, self.weights(table), np.arange(first, first + len(classes)))
 
-    def block(self, X: Matrix, classes: np.ndarray) -> Block:
-        weights = None if self.class_weights is None else self.class_weights[classes]
+    def classes(self, table: Any) -> NDArray[np.int32]:
+        return classes_of(table, self.label, self.labels)
+
+    def weights(self, table: Any) -> Floats | None:
+        weights = self.roles.weights(table)
+        return None if weights is None else weights / self.unit_weight
+
+    def block(
+        self, X: Matrix, classes: NDArray[np.int32], weights: Floats | None, numbers: NDArray[Any]
+    ) -> Block:
+        if self.hold_out:  # which is only where the rows have no weights of their own
+            weights = (~self.hold_out.is_held(numbers, classes)).astype(np.float64)
+        if self.class_weights is not None:
+            weights = self.class_weights[classes] * (1.0 if weights is None else weights)
         return Block(X, classes, weights)
 
     def few_rows(self, blocks: Blocks) -> Matrix:
@@ -49,9 +67,27 @@ class Encoder:
 class Backend(ABC):
     """Its methods are called in this order."""
 
+    holds_all_rows = False
+
     @abstractmethod
     def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
         """Parse the source, with these columns as text, and keep the rows that have a label."""
+
+    def examples(self, blocks: Blocks, encoder: Encoder) -> tuple[Any, NDArray[np.int32]]:
+        """Rows from all over the data, for little work, and their classes."""
+        table = blocks.sample()
+        if encoder.label is not None:  # the sample lacks that column
+            rows = np.arange(0, len(blocks), 1 + len(blocks) // min(len(table), _FEW_ROWS))
+            table = blocks.pick(rows, [*blocks.names, encoder.label])
+        return table, encoder.classes(table)
+
+    def pick(
+        self, blocks: Blocks, encoder: Encoder, rows: NDArray[np.intp] | None
+    ) -> tuple[Any, Block]:
+        """These rows, or else all, in this process: as a table and as features."""
+        rows = np.arange(len(blocks)) if rows is None else rows
+        table = blocks.pick(rows, [*blocks.names, encoder.label or ""])
+        return table, encoder.encode(table)
 
     @abstractmethod
     def encode(self, encoder: Encoder) -> Matrix:

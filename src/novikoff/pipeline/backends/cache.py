@@ -83,7 +83,8 @@ class RowCache:
 
     def __init__(self, cleanup: ExitStack) -> None:
         self._arrays = [PackedArray(_scratch_file(cleanup)) for _ in range(4)]
-        self._sparse = False
+        self._weights = PackedArray(_scratch_file(cleanup))
+        self._sparse = self._weighted = False
         self.row_edges, self._value_edges = [0], [0]  # of the chunks
         self.width = 0
 
@@ -94,13 +95,16 @@ class RowCache:
     def chunks(self) -> int:
         return len(self.row_edges) - 1
 
-    def append(self, rows: PackedRows) -> None:
+    def append(self, rows: PackedRows, weights: NDArray[np.float64] | None = None) -> None:
         if not len(rows.row_cuts):
             return
         self._sparse, self.width = len(rows.arrays) > 2, max(self.width, rows.width)
         with _needing_room():
             for stored, array in zip(self._arrays, rows.arrays, strict=False):
                 stored.append(array)
+            if weights is not None:
+                self._weights.append(packed(weights))
+                self._weighted = True
         self.row_edges += (rows.row_cuts + self.row_edges[-1]).tolist()
         self._value_edges += (rows.value_cuts + self._value_edges[-1]).tolist()
 
@@ -118,11 +122,7 @@ class RowCache:
 
     def take(self, chunks: Chunks, narrow: bool = False) -> tuple[Any, NDArray[Any]]:
         """With `narrow`, sparse values come as uint8 if that holds all in the cache."""
-        runs = _runs(chunks)
-        by_row, by_value = (
-            [(edges[first], edges[stop]) for first, stop in runs]
-            for edges in (self.row_edges, self._value_edges)
-        )
+        by_row, by_value = _spans(chunks, self.row_edges), _spans(chunks, self._value_edges)
         labels, values, lengths, indices = self._arrays
         shape = (sum(stop - start for start, stop in by_row), self.width)
         if not self._sparse:
@@ -131,10 +131,12 @@ class RowCache:
         parts = values.gather(by_value, narrow), indices.gather(by_value), ends
         return scipy.sparse.csr_matrix(parts, shape), labels.gather(by_row)
 
-    def row_number(self, chunks: Chunks, row: int) -> int:
-        """The number, among all rows, of a row that `take` gives."""
-        ranges = (np.arange(*self.row_edges[chunk : chunk + 2]) for chunk in chunks)
-        return int(np.concatenate(list(ranges))[row])
+    def weights(self, chunks: Chunks) -> NDArray[np.float64] | None:
+        return self._weights.gather(_spans(chunks, self.row_edges)) if self._weighted else None
+
+    def row_numbers(self, chunks: Chunks) -> NDArray[np.intp]:
+        """The numbers, among all rows, of those that `take` gives."""
+        return np.concatenate([np.arange(*span) for span in _spans(chunks, self.row_edges)])
 
 
 def _compact(column: Column) -> Column | Packed:
@@ -145,10 +147,10 @@ def _restored(stored: Column | Packed) -> Column:
     return stored.restored() if isinstance(stored, Packed) else stored
 
 
-def _runs(chunks: Chunks) -> list[list[int]]:
+def _spans(chunks: Chunks, edges: list[int]) -> list[tuple[int, int]]:
     """Where each run of neighbouring chunks starts and stops."""
     firsts, stops = np.diff(chunks, prepend=-2) != 1, np.diff(chunks, append=-1) != 1
-    return np.column_stack([chunks[firsts], chunks[stops] + 1]).tolist()
+    return [(edges[a], edges[b + 1]) for a, b in zip(chunks[firsts], chunks[stops], strict=True)]
 
 
 def _scratch_file(cleanup: ExitStack) -> IO[bytes]:

@@ -1,4 +1,4 @@
-"""Opening a stream or a cluster. Small files need neither, so each is imported when chosen."""
+"""Choosing a backend. Small files need neither a stream nor a cluster, so those load late."""
 
 import logging
 import tempfile
@@ -9,6 +9,7 @@ from typing import Any
 from novikoff.errors import UsageError
 from novikoff.files.sources import Reading, Source, paths_of
 from novikoff.pipeline.backends.base import Backend
+from novikoff.pipeline.backends.memory import Memory
 from novikoff.training import Options
 from novikoff.training.blocks import require_blockwise
 
@@ -17,7 +18,26 @@ log = logging.getLogger(__name__)
 STREAM_BYTES = 2**29  # fixed, so that a file gives the same model on every machine
 
 
-def open_stream(
+def open_backend(
+    data: Any,
+    source: Source,
+    reading: Reading,
+    cleanup: ExitStack,
+    options: Options,
+    stream: bool | None,
+    cluster: Any,
+    cv: int | None,
+) -> Backend:
+    if stream and cluster is not None:
+        raise UsageError("Workers hold their shards in memory. Give --stream or --cluster.")
+    if cluster is not None:
+        return _open_cluster(cluster, data, source, reading, cleanup, options, cv)
+    if stream or (stream is None and source.size > STREAM_BYTES):
+        return _open_stream(source, cleanup, options, cv, by_size=not stream)
+    return Memory(source)
+
+
+def _open_stream(
     source: Source, cleanup: ExitStack, options: Options, cv: int | None, by_size: bool
 ) -> Backend:
     from novikoff.pipeline.backends.stream import Stream
@@ -34,7 +54,7 @@ def open_stream(
     return Stream(source, cleanup)
 
 
-def open_cluster(
+def _open_cluster(
     cluster: Any,
     data: Any,
     source: Source,

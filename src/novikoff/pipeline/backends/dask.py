@@ -58,7 +58,8 @@ class Cluster(Backend):
 
     def encode(self, encoder: Encoder) -> Matrix:
         sample = encoder.few_rows(self._tables)
-        blocks = self._client.map(encoder.encode, self._tables.futures, pure=False)
+        firsts = np.cumsum([0, *self._tables.sizes[:-1]]).tolist()
+        blocks = self._client.map(encoder.encode, self._tables.futures, firsts, pure=False)
         counts = np.array([class_counts(survey, encoder.labels) for survey in self._surveys])
         self._shards, self._tables.futures = Shards(self._client, blocks, counts), []
         return sample

@@ -62,10 +62,14 @@ class Stream(Backend):
             return self._sample
         self._cache = RowCache(self._feature_files)
         columns = [*blocks.names, encoder.label or ""]
-        encoded = blocks.map(lambda table: encoder.encode(table, self._source.note), columns)
-        with closing(read_ahead(encoded)) as features:
-            for X, classes, _ in features:
-                self._cache.append(PackedRows.of(X, classes))
+
+        def encoded(table: Any) -> tuple[PackedRows, Any]:
+            X = encoder.recipe.apply(table, encoder.dtype, self._source.note)
+            return PackedRows.of(X, encoder.classes(table)), encoder.weights(table)
+
+        with closing(read_ahead(blocks.map(encoded, columns))) as features:
+            for rows, weights in features:
+                self._cache.append(rows, weights)
         self._parsed_files.close()
         return self._sample
 
@@ -102,11 +106,15 @@ class Stream(Backend):
         return self._readers.enter_context(closing(reader))
 
     def _block(self, chunks: Chunks) -> Block:
+        cache, encoder = self._cache, self._encoder
         if isinstance(self._blocks, _SparseCache):
             # Rows that come all at once are as in memory, since a model may keep some of them.
-            narrow = len(chunks) < self._cache.chunks
-            return self._encoder.encode(self._blocks.table(chunks, narrow), self._source.note)
-        return self._encoder.block(*self._cache.take(chunks))
+            table = self._blocks.table(chunks, narrow=len(chunks) < cache.chunks)
+            X = encoder.recipe.apply(table, encoder.dtype, self._source.note)
+            classes = encoder.classes(table)
+        else:
+            X, classes = cache.take(chunks)
+        return encoder.block(X, classes, cache.weights(chunks), cache.row_numbers(chunks))
 
 
 def _packed_and_surveyed(table: SparseTable) -> tuple[PackedRows, Survey]:
@@ -157,7 +165,7 @@ class _SparseCache(Blocks):
 
 
 def _place(name: str, cache: RowCache, chunks: Chunks) -> Place:
-    return lambda row: RowNumbers(name, range(len(cache)))(cache.row_number(chunks, row))
+    return lambda row: RowNumbers(name, range(len(cache)))(int(cache.row_numbers(chunks)[row]))
 
 
 class _AsMatrix:
