@@ -26,6 +26,7 @@ _SAMPLE = 2_000  # different cells that are looked at closely
 _FEW = 10  # different values, which may as well be categories
 _FEW_WORDS = 20
 _BOUND = re.compile(r"[<>≤≥~]=? ?[-+]?[\d.,]+\D*")
+_ADDRESS = re.compile(r"(?:(?:1\d\d|2[0-5]\d)(?:\.|$)){4}")  # on a network, and no billions
 _MONEY = re.compile(
     rf".*[{CURRENCIES}].*|usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn"
     r"|rub|krw|zar|sgd|hkd|aed|idr|kr\.?|rs\.?|rp\.?|fr\.?"
@@ -44,7 +45,8 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
         return _kind_of_numbers(table, name, table[name], exact, note, rows)
     cells = _Sample.of(table, name)
     style = _likeliest_style(cells)
-    is_value = np.array([bool(style.readings(text)) for text in cells.texts], bool)
+    fits = (style.readings(text) and not _ADDRESS.fullmatch(text) for text in cells.texts)
+    is_value = np.array(list(map(bool, fits)), bool)
     if _is_measured(name, style, cells, is_value):
         if style != Style():
             return Kind(NUMERIC, style=style)

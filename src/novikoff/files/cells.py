@@ -30,7 +30,6 @@ _QUANTITY = re.compile(
     rf"\s*(?P<back>[^{_NOT_IN_UNITS}][^,]{{0,19}}?)?(?(bracket)\))(?P<late_sign>-)?"
 )
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?")
-_ADDRESS = re.compile(r"(?:(?:1\d\d|2[0-5]\d)(?:\.|$)){4}")  # on a network, not billions
 _IS_PLAIN, _IS_DOUBTFUL = re.compile(PLAIN).fullmatch, re.compile(DOUBTFUL).fullmatch
 
 
@@ -68,7 +67,7 @@ def quantity(text: str) -> Quantity | None:
     text = unquoted(text).translate(_TO_ASCII).casefold()
     if _INFINITY.fullmatch(text):
         return Quantity(dict.fromkeys(MARKS, float(text)))
-    if not (parts := _QUANTITY.fullmatch(text)) or _ADDRESS.fullmatch(text):
+    if not (parts := _QUANTITY.fullmatch(text)):
         return None
     unit = unit_of(" ".join(filter(None, parts.group("front", "back"))))
     negative = parts["sign"] == "-" or any(parts.group("bracket", "inner_sign", "late_sign"))

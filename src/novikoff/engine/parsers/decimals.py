@@ -11,8 +11,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from novikoff.engine.bits import eight_bytes, float_from_bits, high_product, leading_zeros
 from novikoff.engine.jit import inlined
+from novikoff.engine.simd.bits import eight_bytes, float_from_bits, high_product, leading_zeros
 
 Text = NDArray[np.uint8]  # ends in a line feed, which stops every scan
 

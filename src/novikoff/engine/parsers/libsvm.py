@@ -4,10 +4,10 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from novikoff.engine.bits import float_from_bits
 from novikoff.engine.jit import compiled, inlined
 from novikoff.engine.parsers.decimals import Text, byte, read_decimal, read_digits
 from novikoff.engine.parsers.pairs import COLON, PAST_THE_LAST, read_pairs
+from novikoff.engine.simd.bits import float_from_bits
 
 TAB, LINE_FEED, RETURN, SPACE, HASH, Q, I, D = b"\t\n\r #qid"  # noqa: E741
 

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy import uint64
 
-from novikoff.engine.bits import (
+from novikoff.engine.jit import inlined
+from novikoff.engine.parsers.decimals import MINUS, POINT, ZERO, Text, eight_digits, other_bytes
+from novikoff.engine.simd.bits import (
     WINDOW,
     bytes_equal,
     eight_bytes,
@@ -18,9 +20,7 @@ from novikoff.engine.bits import (
     leading_zeros,
     trailing_zeros,
 )
-from novikoff.engine.jit import inlined
-from novikoff.engine.parsers.decimals import MINUS, POINT, ZERO, Text, eight_digits, other_bytes
-from novikoff.engine.vectors import prefetch
+from novikoff.engine.simd.vectors import prefetch
 
 COLON = ord(":")
 UNUSUAL, PAST_THE_LAST = -1, -2  # in place of a start
