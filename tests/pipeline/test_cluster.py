@@ -17,7 +17,7 @@ import scipy.sparse
 import novikoff
 from novikoff import BatchPerceptron, DataError, Perceptron, UsageError, fit_distributed
 from novikoff.saving import checkpoints
-from novikoff.training.cluster import connected
+from novikoff.training.feeds.connecting import connected
 
 
 @pytest.fixture(scope="module")

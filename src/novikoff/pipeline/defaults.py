@@ -18,11 +18,9 @@ from novikoff.pipeline.roles import Roles
 from novikoff.pipeline.thresholds import Aim
 from novikoff.training import Options
 from novikoff.training.kernels import Kernel, gamma_for
+from novikoff.training.stopping import ACCURATE_PASSES, passes_for_accuracy
+from novikoff.training.weighting import balanced
 
-PASSES, FEWEST_PASSES = 50, 5
-_FEWEST_VISITS = 3000  # so that a truth table is fitted exactly
-_MOST_VISITS, _MOST_PRODUCTS = 2e6, 2e9  # large data needs fewer passes
-_WHOLE_GRAM_ROWS = 5000  # past this, each pass of the dual form works out its kernel values anew
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
 _LEAST_ODDS, _MOST_BOOST = 1 / 6, 30  # of the rarer of two classes, in training
@@ -102,7 +100,7 @@ class Plan:
         if self.textbook:
             return options
         planes = 1 if n_classes == 2 else n_classes
-        passes = options.max_iter or _passes(X, rows, planes, options.form)
+        passes = options.max_iter or passes_for_accuracy(X, planes, options, rows)
         options = replace(options, max_iter=passes)
         if "margin" in self.chosen:
             return options
@@ -115,37 +113,21 @@ class Plan:
         return np.float32 if halve else np.float64
 
     def class_weights(self, counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
-        if self.class_weight is None:
-            return None
-        return counts.sum() / (np.count_nonzero(counts) * np.maximum(1, counts))
+        return None if self.class_weight is None else balanced(counts)
 
     def step_weights(self, counts: NDArray[np.integer]) -> NDArray[np.float64] | None:
         """Where one class is very rare, the fewest errors come from ignoring it, which ranks the
         rows poorly. So its steps are larger, and the shift of the scores later makes up for that.
         """
+        if self.class_weight or self.roles.weight or not self.may_shift or len(counts) > 2:
+            return self.class_weights(counts)
         boost = np.clip(_LEAST_ODDS * counts.max() / np.maximum(1, counts), 1, _MOST_BOOST)
-        is_ours = self.may_shift and not self.class_weight and self.roles.weight is None
-        return (
-            boost
-            if is_ours and len(counts) == 2 and boost.max() > 1
-            else self.class_weights(counts)
-        )
-
-
-def _passes(X: Matrix, rows: int, planes: int, form: str) -> int:
-    products = max(1, X.size * planes * rows // X.shape[0])
-    if form == "dual" and rows > _WHOLE_GRAM_ROWS:
-        products *= rows
-    # A pass of the batch form is a single step, so it needs more of them.
-    steps = 10 if form == "batch" else 1
-    affordable = min(_MOST_VISITS / rows, _MOST_PRODUCTS / products)
-    wanted = max(PASSES, _FEWEST_VISITS / rows)
-    return steps * int(np.clip(affordable, FEWEST_PASSES, wanted))
+        return boost if boost.max() > 1 else None
 
 
 def _margin(X: Matrix, options: Options, steps: float) -> float:
     # A short run could not reach the full margin.
-    steps = max(1.0, steps * min(1.0, (options.max_iter or PASSES) / PASSES))
+    steps = max(1.0, steps * min(1.0, (options.max_iter or ACCURATE_PASSES) / ACCURATE_PASSES))
     margin = steps * options.eta0 * (_squared_norm(X, options) + options.fit_intercept)
     if not np.isfinite(margin):
         raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")

@@ -20,8 +20,8 @@ from novikoff.pipeline.resuming import Resumed
 from novikoff.pipeline.unseen import FOLDS, HoldOut, Unseen, out_of_fold, plane_scores
 from novikoff.saving.checkpoints import Checkpoints, fingerprint
 from novikoff.training import Learner, new_learner
-from novikoff.training.blocks import Position
-from novikoff.training.mixing import Block
+from novikoff.training.driver import Position
+from novikoff.training.matrix import Block
 
 LARGE_ROWS = 50_000  # from which a second training run, for a fold, would be felt
 _SAMPLE_BYTES = 2**27

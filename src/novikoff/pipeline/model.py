@@ -118,10 +118,9 @@ class Model:
 
     def score_block(self, block: Table | SparseTable, note: Note = no_note) -> Floats:
         """A column of scores for each hyperplane."""
-        with naming_rows(block):
-            return self.decider.scores(
-                self.learner.scores(self.recipe.apply(block, np.float64, note))
-            )
+        with naming_rows(block):  # exact, so that a score does not depend on the other rows
+            X = self.recipe.apply(block, np.float64, note)
+            return self.decider.scores(self.learner.scores(X, exact=True))
 
     def _scores(self, source: Any, reading: dict[str, Any]) -> Floats:
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:

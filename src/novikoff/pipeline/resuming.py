@@ -8,7 +8,7 @@ from novikoff.pipeline.defaults import Plan
 from novikoff.pipeline.model import Model
 from novikoff.saving.checkpoints import CHECKPOINT, unpack_checkpoint
 from novikoff.saving.container import read_snapshot, restoring
-from novikoff.training.blocks import Position
+from novikoff.training.driver import Position
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ class Resumed:
             positive=plan.positive or (None if decider.positive else model.labels.names[0]),
             aim=plan.aim or decider.aim,
         )
-        visits = learner.snapshot().count("visits") if not (position or decider.rows) else 0
-        rows = 0 if position else decider.rows or max(1, visits // max(1, learner.passes))
+        per_pass = learner.state.history.visits // max(1, learner.passes)
+        rows = 0 if position else decider.rows or max(1, per_pass)
         return cls(model, plan, rows, wants_more, position, mark)
 
     def has_few(self, rows: int) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from novikoff.features.base import Floats, Matrix
 from novikoff.pipeline.folds import Fold, Mask
 from novikoff.training import Learner, new_learner
-from novikoff.training.mixing import Block
+from novikoff.training.matrix import Block
 
 FOLDS = 5
 _ENOUGH_ROWS, _ENOUGH_OF_A_CLASS = 2000, 200

@@ -12,7 +12,7 @@ import numpy as np
 from novikoff.features.base import Matrix
 from novikoff.saving.container import write_snapshot
 from novikoff.training import Snapshot
-from novikoff.training.blocks import Position
+from novikoff.training.driver import Position
 
 SECONDS_BETWEEN = 60.0
 CHECKPOINT = "Checkpoint"  # as the kind of a file
@@ -37,9 +37,8 @@ class Checkpoints:
 
 def unpack_checkpoint(snapshot: Snapshot) -> tuple[Snapshot, Position, str, dict[str, Any]]:
     cap = snapshot.meta["update_cap"] and snapshot.count("update_cap")
-    position = Position(
-        snapshot.count("last_pass"), cap, snapshot.count("blocks"), snapshot.count("mistakes")
-    )
+    counts = map(snapshot.count, ("blocks", "mistakes", "proof_pass"))
+    position = Position(snapshot.count("last_pass"), cap, *counts)
     return snapshot.part("model"), position, snapshot.meta["fingerprint"], snapshot.meta["wishes"]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from novikoff.features.base import counted
 from novikoff.features.spelling import spelled
 from novikoff.pipeline.model import Model
+from novikoff.training import Options
 
 _MOST_CLASSES_NAMED = 12
 _ENDINGS = {
@@ -20,6 +21,7 @@ def settings(model: Model) -> dict[str, Any]:
     learner, options = model.learner, model.learner.options
     chosen = {
         "form": options.form,
+        "rule": None if options.rule == Options().rule else str(options.rule),
         "kernel": options.kernel if options.form == "dual" else None,
         "degree": options.degree if options.kernel == "poly" else None,
         "gamma": learner.kernel.gamma if options.kernel != "linear" else None,

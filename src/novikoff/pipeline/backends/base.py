@@ -16,8 +16,8 @@ from novikoff.files.blocks import Blocks
 from novikoff.pipeline.roles import Roles
 from novikoff.pipeline.unseen import HoldOut
 from novikoff.training import Learner
-from novikoff.training.blocks import Position
-from novikoff.training.mixing import Block
+from novikoff.training.driver import Position
+from novikoff.training.matrix import Block
 
 T = TypeVar("T")
 # Is told the passes done and planned, and the position if the run can be saved there.
@@ -104,3 +104,13 @@ class Backend(ABC):
     @abstractmethod
     def map(self, job: Callable[[Block], T]) -> Iterable[T]:
         """The result of `job` on each block of features."""
+
+
+def watched(
+    learner: Learner, feed: Any, position: Position | None, watch: Watch, blocks: int = 1
+) -> None:
+    """Train on rows that come in so many blocks, with a pause for `watch` after each."""
+    position, first = position or learner.plan(feed), learner.passes
+    for _ in learner.train(feed, position):
+        done = learner.passes - first + position.blocks / blocks
+        watch(done, position.last_pass - first, position)

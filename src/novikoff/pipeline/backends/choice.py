@@ -11,7 +11,7 @@ from novikoff.files.sources import Reading, Source, paths_of
 from novikoff.pipeline.backends.base import Backend
 from novikoff.pipeline.backends.memory import Memory
 from novikoff.training import Options
-from novikoff.training.blocks import require_blockwise
+from novikoff.training.feeds.stream import require_blockwise
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,8 @@ def _open_cluster(
     cv: int | None,
 ) -> Backend:
     from novikoff.pipeline.backends.dask import Cluster
-    from novikoff.training.cluster import connected, require_mixable
+    from novikoff.training.feeds.cluster import require_mixable
+    from novikoff.training.feeds.connecting import connected
 
     paths = paths_of(data)
     if not (paths and all(Path(path).is_file() for path in paths)):

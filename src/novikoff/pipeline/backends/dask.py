@@ -17,11 +17,11 @@ from novikoff.files.blocks import Blocks, Job
 from novikoff.files.several import in_order, like, require_columns
 from novikoff.files.source import NoRows
 from novikoff.files.sources import Expected, Reading, Source, open_source
-from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
+from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch, watched
 from novikoff.training import Learner
-from novikoff.training.blocks import Position
-from novikoff.training.cluster import Shards
-from novikoff.training.mixing import Block
+from novikoff.training.driver import Position
+from novikoff.training.feeds.cluster import Shards
+from novikoff.training.matrix import Block
 
 
 class Cluster(Backend):
@@ -70,13 +70,10 @@ class Cluster(Backend):
     def train(self, learner: Learner, position: Position | None, watch: Watch) -> None:
         if self._shards.even_out(learner.options):
             self._source.note("The classes sit in different files, so the rows were dealt anew.")
-        rounds = learner.options.max_iter or self._shards.default_rounds()
-        position = position or Position.ahead_of(learner, rounds)
-        for _ in self._shards.train(learner, position):
-            watch(learner.passes - position.last_pass + rounds, rounds, position)
+        watched(learner, self._shards, position, watch)
 
     def map(self, job: Callable[[Block], T]) -> list[T]:
-        return self._client.gather(self._client.map(job, self._shards._blocks, pure=False))
+        return self._shards.map(job)
 
 
 class _Tables(Blocks):

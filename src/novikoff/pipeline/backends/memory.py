@@ -16,8 +16,8 @@ from novikoff.files.table import SparseTable, Table
 from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
 from novikoff.pipeline.model import naming_rows
 from novikoff.training import Learner
-from novikoff.training.blocks import Position
-from novikoff.training.mixing import Block
+from novikoff.training.driver import Position
+from novikoff.training.matrix import Block
 
 
 class Memory(Backend):

@@ -13,12 +13,13 @@ from novikoff.features.survey import Survey, survey_of, surveyed
 from novikoff.files.blocks import Adder, Blocks, Job
 from novikoff.files.sources import Source
 from novikoff.files.table import Place, RowNumbers, SparseTable
-from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch
+from novikoff.pipeline.backends.base import Backend, Encoder, T, Watch, watched
 from novikoff.pipeline.backends.cache import Chunks, PackedRows, RowCache, TableCache
 from novikoff.threads import map_ahead, read_ahead
-from novikoff.training import Learner, ending
-from novikoff.training.blocks import Position, train_on_blocks
-from novikoff.training.mixing import Block
+from novikoff.training import Learner, stopping
+from novikoff.training.driver import Position
+from novikoff.training.feeds.stream import Streamed
+from novikoff.training.matrix import Block, stacked
 
 
 class Stream(Backend):
@@ -56,10 +57,10 @@ class Stream(Backend):
 
     def encode(self, encoder: Encoder) -> Matrix:
         self._encoder, blocks = encoder, self._blocks
-        self._sample = encoder.few_rows(blocks)
+        sample = encoder.few_rows(blocks)
         if isinstance(blocks, _SparseCache):  # these are all but features already
             self._cache = blocks.cache
-            return self._sample
+            return sample
         self._cache = RowCache(self._feature_files)
         columns = [*blocks.names, encoder.label or ""]
 
@@ -71,7 +72,7 @@ class Stream(Backend):
             for rows, weights in features:
                 self._cache.append(rows, weights)
         self._parsed_files.close()
-        return self._sample
+        return sample
 
     def train(self, learner: Learner, position: Position | None, watch: Watch) -> None:
         cache, count = self._cache, len(self._cache.blocks())
@@ -83,22 +84,24 @@ class Stream(Backend):
                 chunks = held
                 yield block
 
-        options, rows = learner.options, _AsMatrix(self._sample, len(cache))
-        passes = options.max_iter or ending.default_passes(rows, learner.n_planes, options)[1]
-        position = position or Position.ahead_of(learner, passes)
         try:
             if count == 1:
                 learner.fit(*self._block(chunks), lambda done, planned: watch(done, planned, None))
                 return
-            for _ in train_on_blocks(learner, position, deal, len(cache)):
-                done = learner.passes + position.blocks / count
-                watch(done - position.last_pass + passes, passes, position)
+            sample = None if position or learner.options.max_iter else self._spread_rows()
+            watched(learner, Streamed(deal, len(cache), sample), position, watch, count)
         except RowError as error:
             place = _place(self._source.name, cache, chunks)(error.row)
             raise DataError(f"{place}: this row {error.fault}") from None
 
     def map(self, job: Callable[[Block], T]) -> Iterator[T]:
         return (job(block) for _, block in self._read(self._cache.blocks()))
+
+    def _spread_rows(self) -> Matrix:
+        """Those from which the default passes are chosen, as for rows in memory."""
+        cache, step = self._cache, stopping.sample_rows(len(self._cache)).step
+        blocks = self._read(cache.blocks())
+        return stacked([block.X[cache.row_numbers(chunks) % step == 0] for chunks, block in blocks])
 
     def _read(self, blocks: list[Chunks]) -> Iterator[tuple[Chunks, Block]]:
         self._readers.close()  # one that was left midway may still be moving about the cache
@@ -166,13 +169,3 @@ class _SparseCache(Blocks):
 
 def _place(name: str, cache: RowCache, chunks: Chunks) -> Place:
     return lambda row: RowNumbers(name, range(len(cache)))(int(cache.row_numbers(chunks)[row]))
-
-
-class _AsMatrix:
-    """As much of a matrix as it takes to choose the passes as for rows in memory."""
-
-    def __init__(self, sample: Matrix, rows: int) -> None:
-        self._sample, self.shape = sample, (rows, sample.shape[1])
-
-    def __getitem__(self, rows: slice) -> Any:
-        return self._sample

@@ -1,3 +1,0 @@
-"""Moved to matrix.py."""
-
-from novikoff.training.matrix import Block as Block
