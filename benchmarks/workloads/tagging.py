@@ -119,6 +119,7 @@ def main() -> None:
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for task in TASKS:
             data = load(task, "train"), load(task, "test")
+            pool.apply(_measure, ("novikoff", task, *data))  # so that compiling is not counted
             for name in ["novikoff", "CRFsuite", "CRFsuite L-BFGS"] + ["NLTK"] * ("POS" in task):
                 print(pool.apply(_measure, (name, task, *data)), flush=True)
 

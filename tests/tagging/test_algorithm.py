@@ -62,7 +62,7 @@ def test_viterbi_and_max_marginals_equal_brute_force(names, longest):
     for sentence in sample(names, 8, seed=1, longest=longest)[0]:
         totals = {y: score(weights, sentence, y) for y in labellings(names, len(sentence))}
         assert tuple(tagger.predict_single(sentence)) == max(totals, key=totals.get)
-        [(scores, _)] = tagger.fitted.apply(label_scores, [sentence])
+        [(scores, _)] = tagger.learned.apply(label_scores, [sentence])
         for t, (j, name) in product(range(len(sentence)), enumerate(names)):
             best = max((totals[y] for y in totals if y[t] == name), default=-np.inf)
             assert scores[t, j] == pytest.approx(best, abs=0.01)
@@ -116,7 +116,7 @@ def test_templates_give_the_features_that_they_name():
     ]
     labels = [["a", "b", "c", "a"], ["c"], [], ["b", "b", "a", "c"]]
     from_words = Tagger().fit(sentences, labels)
-    templates = from_words.fitted.lexicon.templates
+    templates = from_words.learned.lexicon.templates
     padded = [["", "", *sentence, "", ""] for sentence in sentences]
     spelled = [
         [

@@ -49,7 +49,7 @@ def test_the_scheme_is_recognised_and_legal_labels_are_learned(labels, scheme):
     labels = [labels.split()]
     words = [[f"w{i}" for i in range(len(labels[0]))]]
     tagger = Tagger().fit(words, labels)
-    assert tagger.fitted.tagset.scheme == scheme
+    assert tagger.learned.tagset.scheme == scheme
     assert tagger.predict(words) == labels
 
 

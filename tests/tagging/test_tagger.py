@@ -83,7 +83,7 @@ def test_partial_fit_learns_a_new_label_and_keeps_the_old_ones(tagger, trips):
 
 def test_spans_are_recognised_after_a_first_batch_without_any():
     tagger = Tagger().partial_fit([["hello"]], [["O"]]).partial_fit([["Oslo"]], [["B-LOC"]])
-    assert tagger.fitted.tagset.scheme == "BIO"
+    assert tagger.learned.tagset.scheme == "BIO"
 
 
 def test_an_interrupt_is_heard_within_a_pass_and_changes_nothing(tagger, trips):

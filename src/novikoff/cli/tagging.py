@@ -11,7 +11,13 @@ from novikoff.files.reading import Reading
 from novikoff.files.sources import paths_of
 from novikoff.persistence import save
 from novikoff.tagging.conll import open_sentences
-from novikoff.tagging.documents import Labelled, annotate, check_reads_files, read_labelled
+from novikoff.tagging.documents import (
+    Gold,
+    annotate,
+    check_reads_files,
+    read_labelled,
+    tested_on,
+)
 from novikoff.tagging.tagger import Tagger
 
 
@@ -32,7 +38,7 @@ def evaluate(
     tagger: Tagger, data: Sequence[str], target: str | None, reading: Reading, as_json: bool
 ) -> None:
     given = _read(tagger, data, target, reading)
-    show_evaluation(tagger.evaluate(given.sentences, given.labels), tagger.segment, as_json)
+    show_evaluation(tested_on(tagger, given), tagger.segment, as_json)
 
 
 def update(
@@ -49,7 +55,7 @@ def update(
     show_training(tagger, given, None, output, as_json)
 
 
-def _read(tagger: Tagger, data: Sequence[str], target: str | None, reading: Reading) -> Labelled:
+def _read(tagger: Tagger, data: Sequence[str], target: str | None, reading: Reading) -> Gold:
     _check(tagger, reading)
     paths, trained = paths_of(data), tagger.file_columns
     return read_labelled(paths, reading.encoding, tagger.segment, target, trained=trained)

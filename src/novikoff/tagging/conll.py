@@ -18,6 +18,7 @@ _ID = re.compile(r"[0-9]+([-.][0-9]+)?")  # 3; a range such as 3-4; an empty nod
 _FIRST_ID = re.compile(r"1(-[0-9]+)?|0\.1")
 _SPACES = re.compile(r"[ \t]+")  # not every white space: a token may be an ideographic space
 _SAMPLE_LINES = 5000
+_SEGMENT = " To learn word boundaries from text that has no labels, use --segment."
 
 Line = tuple[str, list[str] | None]  # as written, and a token's cells
 
@@ -65,7 +66,7 @@ class Conll:
         labelled = sum(self._last_cells[label] for label in labels if label[:1].isalpha())
         if self.tabs or (self.width > 1 and 2 * labelled > self._last_cells.total()):
             return False
-        if self._regular and self.width == 1:
+        if self._last_cells and self._regular and self.width == 1:
             return unspaced and any(len(cell) > 1 for cell in self._last_cells)
         return not (self._regular and self._in_blocks)
 
@@ -77,11 +78,23 @@ class Conll:
         if label == self.word or label >= self.width:
             raise DataError(
                 f"{self.name} has its words in column {self.word + 1}, and the labels need "
-                "another. For text that is only split into words, use --segment."
+                f"another, after a tab or a space.{_SEGMENT}"
             )
         if label in extra:
             raise UsageError(f"--features names column {label + 1}, which is the label.")
         return FileColumns(self.width, label, extra)
+
+    def features_as_in(self, trained: FileColumns | None) -> tuple[int, ...]:
+        """The same columns, unless a missing one, such as the label's, might have moved them."""
+        if not (trained and trained.features):
+            return ()
+        if self.width != trained.width and max(trained.features) >= min(self.width, trained.label):
+            raise DataError(
+                f"The tagger takes features from column {max(trained.features) + 1} of "
+                f"{trained.width}, and {self.name} has {self.width}. Give it the training file's "
+                "columns, with _ for a label that is not known."
+            )
+        return trained.features
 
     def spell(self, column: int) -> str:
         return CONLLU[column].upper() if self.is_conllu else f"column {column + 1}"
@@ -98,12 +111,7 @@ class Conll:
             elif text[0] == "#" and self._is_comment(text, cells, begun):
                 block.append((line, None))
             elif len(cells) != self.width or "" in cells:
-                raise DataError(
-                    f"{self.name}, line {number} has {counted(sum(map(bool, cells)), 'column')} "
-                    f"where other lines have {self.width}, parted by "
-                    f"{'tabs' if self.tabs else 'spaces'}: "
-                    f"{text!r:.80}. Put one token on each line, with _ in an empty column."
-                )
+                raise self._ragged(number, text, sum(map(bool, cells)))
             else:
                 begun = True
                 block.append((line, None if self.numbered and not cells[0].isdigit() else cells))
@@ -112,11 +120,6 @@ class Conll:
     def tokens(self, block: list[Line], features: Sequence[int] = ()) -> list[Any]:
         if not features:
             return _column(block, self.word)
-        if max(features) >= self.width:
-            raise DataError(
-                f"The tagger takes features from column {max(features) + 1}, which {self.name} "
-                "lacks. Lay the file out like the training file."
-            )
         return list(zip(*(_column(block, i) for i in (self.word, *features)), strict=True))
 
     def labelled(self, columns: FileColumns) -> tuple[list[Any], list[list[str]]]:
@@ -131,6 +134,13 @@ class Conll:
                 "with --target."
             )
         return sentences, labels
+
+    def _ragged(self, number: int, text: str, found: int) -> DataError:
+        return DataError(
+            f"{self.name}, line {number} has {counted(found, 'column')} where other lines have "
+            f"{self.width}, parted by {'tabs' if self.tabs else 'spaces'}: {text!r:.80}. Put one "
+            "token on each line, with _ in an empty column." + _SEGMENT * self.is_plain_text()
+        )
 
     def _cells(self, text: str) -> list[str]:
         if not self.tabs:

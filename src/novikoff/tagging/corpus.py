@@ -4,7 +4,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import chain, count, pairwise
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from novikoff.errors import DataError
 
 GIVEN = 0  # in place of a number of columns: each token brings its own features
 REACH = 2  # how many tokens a template may look to either side
+_NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 _LARGEST_VALUE = 1e9  # sums of products then stay far inside float32
 
 
@@ -68,7 +68,7 @@ def as_lists(given: Any, what: str) -> list[Any]:
 
 
 def columns_of(token: Any) -> int:
-    if isinstance(token, Mapping | list):
+    if isinstance(token, (dict, list)):
         return GIVEN
     return max(1, len(token)) if isinstance(token, tuple) else 1
 
@@ -83,10 +83,9 @@ def read_corpus(sentences: Sequence[Any], columns: int, first: int = 0) -> Corpu
             raise TypeError
         if columns != GIVEN:
             return [token] if columns == 1 else token
-        pairs = list(_given_features(token, ""))
-        values.extend([value for _, value in pairs])
+        names = _given_features(token, "", values)
         ends.append(len(values))
-        return [name for name, _ in pairs]
+        return names
 
     cells = chain.from_iterable(sentences)
     if columns != 1:
@@ -94,7 +93,7 @@ def read_corpus(sentences: Sequence[Any], columns: int, first: int = 0) -> Corpu
     try:
         table = np.fromiter(map(numbers.__getitem__, cells), np.int32)
         "".join(numbers)  # fails unless all are strings
-    except (TypeError, OverflowError):
+    except TypeError:
         raise _bad_token(sentences, first, columns, cells_of) from None
     indptr = np.asarray(ends) if columns == GIVEN else np.arange(starts[-1] + 1)
     return Corpus(
@@ -102,23 +101,25 @@ def read_corpus(sentences: Sequence[Any], columns: int, first: int = 0) -> Corpu
     )
 
 
-def _given_features(token: Any, prefix: str) -> Iterator[tuple[str, float]]:
-    """Names and values, by the conventions of python-crfsuite."""
-    if not isinstance(token, Mapping):
-        yield from (
-            (prefix + name, 1.0) for name in (sorted if type(token) is set else iter)(token)
-        )
-        return
+def _given_features(token: Any, prefix: str, values: "array[float]") -> list[str]:
+    """The names, by the conventions of python-crfsuite. Each one's value is added to `values`."""
+    if not isinstance(token, dict):
+        names = [prefix + name for name in (sorted(token) if isinstance(token, set) else token)]
+        values.extend([1] * len(names))
+        return names
+    names = []
     for key, value in token.items():
         if isinstance(value, str):
-            yield f"{prefix}{key}:{value}", 1.0
-        elif isinstance(value, bool | float | Real | np.bool_):
-            if not abs(float(value)) <= _LARGEST_VALUE:
+            names.append(f"{prefix}{key}:{value}")
+            values.append(1)
+        elif not isinstance(value, _NUMBERS):
+            names += _given_features(value, f"{prefix}{key}:", values)
+        elif value:
+            if not -_LARGEST_VALUE <= value <= _LARGEST_VALUE:
                 raise TypeError
-            if value:
-                yield f"{prefix}{key}", float(value)
-        else:
-            yield from _given_features(value, f"{prefix}{key}:")
+            names.append(f"{prefix}{key}")
+            values.append(float(value))
+    return names
 
 
 def _bad_token(
@@ -132,7 +133,7 @@ def _bad_token(
         for place, token in enumerate(sentence):
             try:
                 "".join(cells_of(token))
-            except (TypeError, OverflowError):
+            except TypeError:
                 return DataError(
                     f"Token {place} of sentence {number} is {token!r:.200}. Every token for "
                     f"this tagger must be {wanted}."

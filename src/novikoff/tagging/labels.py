@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import DataError
+from novikoff.limits import MAX_TAGS
 from novikoff.tagging.corpus import starts_of
 from novikoff.tagging.spans import OUTSIDE, Tagset, find_scheme
 
-MAX_TAGS = 2_000  # the work for each token grows with their square
 _log = logging.getLogger("novikoff")
 
 

@@ -13,15 +13,15 @@ from novikoff.tagging.chains import best_labels
 from novikoff.tagging.conll import FileColumns
 from novikoff.tagging.corpus import as_lists, columns_of, read_corpus, starts_of
 from novikoff.tagging.evaluation import TagEvaluation, compare
-from novikoff.tagging.fitted import Fitted
 from novikoff.tagging.labels import number_labels
+from novikoff.tagging.learned import Learned
 from novikoff.tagging.segments import as_texts, characters, labelled_characters, words_of
 from novikoff.tagging.spans import Tagset
 from novikoff.tagging.training import Progress
 from novikoff.training import Snapshot
 
 Sentences = Iterable[Sequence[Any]]
-Tags = Iterable[Sequence[str]] | None
+Taggings = Iterable[Sequence[str]] | None
 
 
 @dataclass(eq=False)
@@ -45,58 +45,58 @@ class Tagger:
     segment: bool = False
 
     def __post_init__(self) -> None:
-        self._fitted: Fitted | None = None
+        self._learned: Learned | None = None
         self.file_columns: FileColumns | None = None  # set by `novikoff train-tagger`
 
     def fit(
-        self, sentences: Sentences, labels: Tags = None, *, progress: Progress | None = None
+        self, sentences: Sentences, labels: Taggings = None, *, progress: Progress | None = None
     ) -> Self:
         """Learn from the start. `labels` has a list of strings for each sentence."""
-        self._fitted, self.file_columns = self._learn(None, sentences, labels, progress), None
+        self._learned, self.file_columns = self._learn(None, sentences, labels, progress), None
         return self
 
     def partial_fit(
-        self, sentences: Sentences, labels: Tags = None, *, progress: Progress | None = None
+        self, sentences: Sentences, labels: Taggings = None, *, progress: Progress | None = None
     ) -> Self:
         """Go on from the present weights. New words and new labels are welcome."""
-        self._fitted = self._learn(self._fitted, sentences, labels, progress)
+        self._learned = self._learn(self._learned, sentences, labels, progress)
         return self
 
     def predict(self, sentences: Sentences) -> list[list[str]]:
         """Each sentence's labels or, with `segment`, each string's words."""
         if not self.segment:
-            return self.fitted.labels(as_lists(sentences, "sentences"))
+            return self.learned.labels(as_lists(sentences, "sentences"))
         texts = as_texts(sentences)
-        return list(map(words_of, texts, self.fitted.labels(characters(texts))))
+        return list(map(words_of, texts, self.learned.labels(characters(texts))))
 
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
         """For each sentence, an array of its tokens or characters by `classes_`."""
         if self.segment:
-            return self.fitted.probabilities(characters(as_texts(sentences)))
-        return self.fitted.probabilities(as_lists(sentences, "sentences"))
+            return self.learned.probabilities(characters(as_texts(sentences)))
+        return self.learned.probabilities(as_lists(sentences, "sentences"))
 
-    def evaluate(self, sentences: Sentences, labels: Tags = None) -> TagEvaluation:
+    def evaluate(self, sentences: Sentences, labels: Taggings = None) -> TagEvaluation:
         sentences, labels = self._labelled(sentences, labels)
         starts = starts_of(sentences)
         names, true = number_labels(labels, starts, self.classes_)
         predicted = np.concatenate(
-            [found for found, _ in self.fitted.apply(best_labels, sentences)]
+            [found for found, _ in self.learned.apply(best_labels, sentences)]
         )
-        return compare(Tagset(names, self.fitted.tagset.scheme), true, predicted, starts)
+        return compare(Tagset(names, self.learned.tagset.scheme), true, predicted, starts)
 
-    def score(self, sentences: Sentences, labels: Tags = None) -> float:
+    def score(self, sentences: Sentences, labels: Taggings = None) -> float:
         """The share of tokens that get the right label."""
         return self.evaluate(sentences, labels).accuracy
 
     @property
-    def fitted(self) -> Fitted:
-        if self._fitted is None:
+    def learned(self) -> Learned:
+        if self._learned is None:
             raise _NotFitted("This Tagger has learned nothing yet. Call fit first.")
-        return self._fitted
+        return self._learned
 
     @property
     def classes_(self) -> list[str]:
-        return list(self.fitted.tagset.names)
+        return list(self.learned.tagset.names)
 
     # The names that programs for sklearn-crfsuite and scikit-learn call.
 
@@ -113,14 +113,14 @@ class Tagger:
     @property
     def state_features_(self) -> dict[tuple[str, str], float]:
         """Every weight that is not zero, by feature and label."""
-        weights, labels = self.fitted.weights, self.classes_
-        names = list(map(self.fitted.lexicon.name, range(1, len(weights))))
+        weights, labels = self.learned.weights, self.classes_
+        names = list(map(self.learned.lexicon.name, range(1, len(weights))))
         return _by_pair(weights[1:], names, labels)
 
     @property
     def transition_features_(self) -> dict[tuple[str, str], float]:
         """Every weight that is not zero, by label and next label."""
-        return _by_pair(self.fitted.transitions, self.classes_, self.classes_)
+        return _by_pair(self.learned.transitions, self.classes_, self.classes_)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return asdict(self)
@@ -137,31 +137,35 @@ class Tagger:
         return Tags(estimator_type=None, target_tags=TargetTags(required=not self.segment))
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._fitted is not None
+        return self._learned is not None
 
     def snapshot(self) -> Snapshot:
         settings = dict(zip(asdict(self), self._settings(), strict=True))
         snapshot = Snapshot({"settings": settings, "file_columns": self.file_columns}, {})
-        snapshot.put("fitted", self.fitted.snapshot())
+        snapshot.put("learned", self.learned.snapshot())
         return snapshot
 
     @classmethod
     def restore(cls, snapshot: Snapshot) -> Self:
         tagger = cls(*cls(**snapshot.meta["settings"])._settings())
-        tagger._fitted = Fitted.restore(snapshot.part("fitted"))
+        tagger._learned = Learned.restore(snapshot.part("learned"))
         if (columns := snapshot.meta["file_columns"]) is not None:
             tagger.file_columns = FileColumns.checked(*columns)
         return tagger
 
     def _learn(
-        self, fitted: Fitted | None, sentences: Sentences, labels: Tags, progress: Progress | None
-    ) -> Fitted:
+        self,
+        learned: Learned | None,
+        sentences: Sentences,
+        labels: Taggings,
+        progress: Progress | None,
+    ) -> Learned:
         passes, margin, seed, _ = self._settings()
         sentences, labels = self._labelled(sentences, labels)
-        columns = fitted.columns if fitted else columns_of(next(chain.from_iterable(sentences)))
+        columns = learned.columns if learned else columns_of(next(chain.from_iterable(sentences)))
         corpus = read_corpus(sentences, columns)
-        fitted = fitted or Fitted.blank(corpus, columns)
-        return fitted.taught(corpus, labels, passes, margin, seed, progress)
+        learned = learned or Learned.blank(corpus, columns)
+        return learned.taught(corpus, labels, passes, margin, seed, progress)
 
     def _settings(self) -> tuple[int | None, float | None, int, bool]:
         passes, margin, seed = self.passes, self.margin, self.seed
@@ -174,7 +178,7 @@ class Tagger:
         margin = None if margin is None else float(margin)
         return passes and int(passes), margin, int(seed), bool(self.segment)
 
-    def _labelled(self, sentences: Sentences, labels: Tags) -> tuple[list[Any], list[Any]]:
+    def _labelled(self, sentences: Sentences, labels: Taggings) -> tuple[list[Any], list[Any]]:
         given = as_lists(sentences, "sentences")
         if self.segment and labels is not None:
             raise UsageError("With segment=True, give each sentence's words and no labels.")

@@ -44,7 +44,7 @@ class Lesson(NamedTuple):
     seed: int
 
 
-class Run:
+class Trainer:
     """Weights in training. A feature gets its row when a mistake first moves it."""
 
     def __init__(self, lesson: Lesson, progress: Progress | None = None) -> None:
@@ -101,9 +101,11 @@ class Run:
         return history.updates - before
 
 
-def train(lesson: Lesson, calibrate: bool, progress: Progress | None) -> tuple[Run, float | None]:
+def train(
+    lesson: Lesson, calibrate: bool, progress: Progress | None
+) -> tuple[Trainer, float | None]:
     """The finished run and, if asked for and if any sentence can be spared, a temperature."""
-    lengths, run, passes = np.diff(lesson.tokens.starts), Run(lesson, progress), lesson.passes
+    lengths, run, passes = np.diff(lesson.tokens.starts), Trainer(lesson, progress), lesson.passes
     sentences = np.flatnonzero(lengths)
     if not calibrate or len(sentences) < _HELD_SHARE:
         return run.train(sentences, passes), None
@@ -114,7 +116,7 @@ def train(lesson: Lesson, calibrate: bool, progress: Progress | None) -> tuple[R
         # So few sentences can sit out half of the real run, which saves a trial run.
         temperature = _temperature(run.train(others, passes // 2).average(), lesson, held)
         return run.train(sentences, passes - passes // 2), temperature
-    temperature = _temperature(Run(lesson).train(others, passes).average(), lesson, held)
+    temperature = _temperature(Trainer(lesson).train(others, passes).average(), lesson, held)
     return run.train(sentences, passes), temperature
 
 

@@ -59,14 +59,11 @@ def command(
     from novikoff.files.reading import Reading
     from novikoff.files.sources import paths_of
     from novikoff.persistence import save
-    from novikoff.tagging.documents import read_labelled
+    from novikoff.tagging.documents import read_labelled, tested_on
     from novikoff.tagging.tagger import Tagger
 
-    paths, test_paths, encoding = (
-        paths_of(data),
-        paths_of(test),
-        Reading(encoding=encoding).encoding,
-    )
+    Reading(encoding=encoding)  # refuses an unknown one
+    paths, test_paths = paths_of(data), paths_of(test)
     check_output(output, *paths, *test_paths)
     names = [name for given in features for name in given.split(",")]
     with shown_notes(), progress_bar("Reading") as progress:
@@ -77,5 +74,5 @@ def command(
         tagger.fit(known.sentences, known.labels, progress=progress).file_columns = known.columns
         if output:
             save(tagger, output)
-        tested = tagger.evaluate(unseen.sentences, unseen.labels) if test else None
+        tested = tested_on(tagger, unseen) if test else None
     show_training(tagger, known, tested, output, as_json)

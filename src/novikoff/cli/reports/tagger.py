@@ -8,7 +8,7 @@ import numpy as np
 
 from novikoff.cli.console import say, say_fields, say_json, say_table
 from novikoff.features.base import counted
-from novikoff.tagging.documents import Labelled
+from novikoff.tagging.documents import Gold
 from novikoff.tagging.evaluation import Matches, TagEvaluation
 from novikoff.tagging.tagger import Tagger
 
@@ -18,7 +18,7 @@ _RATIOS = ("precision", "recall", "f1")
 
 def show_training(
     tagger: Tagger,
-    given: Labelled,
+    given: Gold,
     tested: TagEvaluation | None,
     output: Path | None,
     as_json: bool,
@@ -66,11 +66,11 @@ def show_weights(tagger: Tagger, top: int, as_json: bool) -> None:
             {**_summary(tagger), "weights": _nested(features), "transitions": _nested(transitions)}
         )
         return
-    fitted, labels = tagger.fitted, tagger.classes_
+    learned, labels = tagger.learned, tagger.classes_
     say_fields(_fields(tagger))
     tables: list[tuple[tuple[str, str], np.ndarray, Callable[[int], str]]] = [
-        (("feature", "label"), fitted.weights, fitted.lexicon.name),
-        (("label", "next label"), fitted.transitions, labels.__getitem__),
+        (("feature", "label"), learned.weights, learned.lexicon.name),
+        (("label", "next label"), learned.transitions, labels.__getitem__),
     ]
     for titles, weights, name in tables:
         i, j = np.nonzero(weights > 0)
@@ -81,13 +81,13 @@ def show_weights(tagger: Tagger, top: int, as_json: bool) -> None:
 
 
 def _summary(tagger: Tagger) -> dict[str, Any]:
-    fitted = tagger.fitted
+    learned = tagger.learned
     return {
         "classes": tagger.classes_,
-        "scheme": fitted.tagset.scheme,
-        "features": len(fitted.lexicon),
-        "passes": fitted.history.passes,
-        "updates": fitted.history.updates,
+        "scheme": learned.tagset.scheme,
+        "features": len(learned.lexicon),
+        "passes": learned.history.passes,
+        "updates": learned.history.updates,
     }
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from novikoff.engine.tagging.viterbi import Chain, Tokens
 from novikoff.errors import DataError, ModelError
+from novikoff.limits import MAX_TAGS
 from novikoff.pipeline.calibration import probabilities
 from novikoff.tagging.chains import best_labels, label_scores, new_chain, tokens_of, tokens_per_call
 from novikoff.tagging.corpus import Corpus, cut, read_corpus, slices, starts_of
-from novikoff.tagging.labels import MAX_TAGS, training_labels
+from novikoff.tagging.labels import training_labels
 from novikoff.tagging.lexicon import KeyTable, Lexicon
 from novikoff.tagging.spans import SCHEMES, Tagset
 from novikoff.tagging.templates import templates_for
@@ -26,7 +27,7 @@ _MARGIN = 1.5  # times the features of a token, since that is how far an update 
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Learned:
     columns: int  # of a token
     lexicon: Lexicon
     tagset: Tagset
@@ -58,7 +59,7 @@ class Fitted:
         margin: float | None,
         seed: int,
         progress: Progress | None,
-    ) -> "Fitted":
+    ) -> "Learned":
         tagset, truth = training_labels(labels, corpus.starts, self.tagset)
         tokens, rows = self._training_tokens(corpus)
         if not len(tokens.features):
@@ -82,7 +83,7 @@ class Fitted:
         del run, lesson, tokens  # the largest arrays, which would add to the peak below
         chain = chain._replace(rows=np.arange(len(chain.weights), dtype=np.uint32))
         lexicon = self.lexicon.extended(corpus, origins)
-        return Fitted(self.columns, lexicon, tagset, chain, history, *calibration)
+        return Learned(self.columns, lexicon, tagset, chain, history, *calibration)
 
     def _training_tokens(self, corpus: Corpus) -> tuple[Tokens, np.ndarray]:
         """All features, known or not, and each one's row of the present weights."""
