@@ -214,6 +214,16 @@ def test_every_term_of_a_dual_score_names_its_row(opened):
     assert texts(page, "#sums dd")[1] == " + ".join(terms) + " + 1 = 1"
 
 
+def test_a_passive_aggressive_step_is_the_one_that_was_taken(opened):
+    page = opened(novikoff.trace([[3], [-1]], [1, -1], rule="passive-aggressive"))
+    page.click("#next")
+    assert texts(page, "#sums dd")[2:5] == [
+        "y f(x) = 0 ≤ 1",
+        "η = 0.1",
+        "(0) + 0.1 × 1 × (3) = (0.3)",
+    ]
+
+
 def test_like_names_stay_apart_and_the_columns_are_named(opened):
     classes = ["考试不及格", "考试及格"]
     page = opened(novikoff.trace([[1], [3]], classes))

@@ -102,6 +102,9 @@ def test_the_verdict_follows_a_drag(player):
     player.page.mouse.up()
     assert player.text("#verdict").startswith("Separable")
     assert player.saved("#save-points").split()[-1] == "2,1,-1"
+    assert player.page.input_value("#start") == ""
+    player.page.select_option("#start", "Textbook")
+    assert "bound is 117 updates" in player.text("#verdict")
 
 
 def test_picking_each_mistake_gives_the_textbooks_other_run(player):

@@ -247,6 +247,7 @@ def test_the_animation_has_a_frame_for_each_update(run, tmp_path):
         (lambda _: plot.update(novikoff.trace(*XOR, "dual", kernel="rbf")), UsageError, "no w"),
         (lambda _: plot.weights(novikoff.trace(*XOR, "dual", kernel="rbf")), ModelError, "kernel"),
         (lambda _: plot.certificate(novikoff.certify(X, Y), *XOR), UsageError, "no certificate"),
+        (lambda _: plot.boundary(novikoff.trace(X, [0, 1, 2])), UsageError, "two classes"),
         (lambda _: plot.labellings(np.eye(3)), DataError, "two columns"),
     ],
 )

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 
 from novikoff import BatchPerceptron, DataError, DualPerceptron, Perceptron, UsageError, trace
 from tests import reference
@@ -34,7 +35,7 @@ def test_textbook(form, order):
 def test_each_step_is_that_of_the_reference(seed, store):
     X, y = labelled(seed, tenths=True)
     expected = reference.primal(X, y, reference.cyclic(len(y), 3), eta=0.3)
-    steps = trace(store(X), y, eta0=0.3, max_iter=3).steps
+    steps = trace(store(X), y, eta0=0.3, max_iter=3, float=True).steps
     assert len(steps) == len(expected.rows)
     states = [(np.zeros(X.shape[1]), 0.0), *expected.updated]
     for number in np.random.default_rng(seed).permutation(len(steps)):
@@ -134,10 +135,16 @@ def test_equations(coef, intercept, expected):
 
 
 def test_bad_requests():
-    with pytest.raises(DataError, match="two classes, not 3"):
-        trace(TEXTBOOK[0], [0, 1, 2])
-    with pytest.raises(UsageError, match="no option 'rate'"):
-        trace(*TEXTBOOK, rate=1)
+    with pytest.raises(DataError, match="two or more classes"):
+        trace(TEXTBOOK[0], [1, 1, 1])
+    with pytest.raises(UsageError, match="no option 'speed'"):
+        trace(*TEXTBOOK, speed=1)
+    with pytest.raises(UsageError, match="both of its names"):
+        trace(*TEXTBOOK, rate=1, eta0=2)
+    with pytest.raises(UsageError, match="only for two classes"):
+        trace(TEXTBOOK[0], [0, 1, 2], zero="negative")
+    with pytest.raises(UsageError, match="positive must be"):
+        trace(*TEXTBOOK, positive=2)
 
 
 def test_latex_writes_powers_of_ten_in_the_equation_but_not_in_names():
@@ -149,3 +156,48 @@ def test_latex_writes_powers_of_ten_in_the_equation_but_not_in_names():
 def test_rows_that_are_all_ignored_do_not_pass_for_converged():
     with pytest.raises(DataError, match="weight of zero"):
         trace(*TEXTBOOK, sample_weight=0)
+
+
+def test_a_limit_met_by_the_last_update_is_no_failure():
+    run = trace(*TEXTBOOK, max_updates=7)
+    assert (run.converged, run.stop_reason) == (True, "converged")
+    assert "Converged after 7 updates" in run.to_text()
+    assert "a longer run converges" in trace(*TEXTBOOK, max_updates=6).to_text()
+
+
+@given(seeds, st.sampled_from(["primal", "dual"]))
+def test_passive_aggressive_steps_come_from_the_log(seed, form):
+    X, y = labelled(seed, columns=4)
+    run = trace(X, y, form, rule="passive-aggressive", rate=0.2, passes=2)
+    w, b = np.zeros(X.shape[1]), 0.0
+    for step in run.steps:
+        x, sign = X[step.row], y[step.row]
+        eta = min(0.2, (1 - sign * (w @ x + b)) / (x @ x + 1))
+        w, b = w + eta * sign * x, b + eta * sign
+        assert [step.rate, *step.coef, step.intercept] == pytest.approx([eta, *w, b])
+        assert step.mistakes == np.sum(y * (X @ w + b) < 1 - 1e-9)
+    assert run.bound is None and " eta " in run.to_text() and ",eta," in run.to_csv()
+
+
+@given(seeds, st.sampled_from([Perceptron, BatchPerceptron, DualPerceptron]), st.booleans())
+def test_a_recorded_fit_of_many_classes_ends_where_the_model_does(seed, form, joint):
+    X, y = labelled(seed, classes=3, columns=4)
+    multiclass = "joint" if joint else "ovr"
+    model = form(keep="last", max_iter=3, record=True, multiclass=multiclass).fit(X, y)
+    run = model.trace_
+    assert run.last.coef.tolist() == model.coef_.tolist()
+    assert run.last.intercept.tolist() == model.intercept_.tolist()
+    assert run.n_updates == model.n_updates_ == len(json.loads(run.to_json())["steps"])
+    table = pd.read_csv(io.StringIO(run.to_csv()))
+    assert table["b_2"].iloc[-1] == model.intercept_[2] and len(table) == run.n_updates
+    assert "Score of 2: " in run.to_text()
+
+
+def test_the_names_of_many_classes_stay_text():
+    run = trace(np.eye(3), ["<b>|", "$a_b%", "苹果\n"])
+    for page in (run.to_html(), MarkdownIt("js-default", {"html": True}).render(run.to_markdown())):
+        assert "&lt;b&gt;| up</" in page and "<b>" not in page
+    assert r"& \$a\_b\% down &" in run.to_latex() and "$$" not in run.to_latex()
+    assert r"Score of \$a\_b\%: " in run.to_latex()
+    header, *lines = run.to_text().split("\n\n")[1].splitlines()
+    assert {cell_len(line) for line in lines[::2]} == {len(header)}

@@ -5,17 +5,15 @@ import io
 import json
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from novikoff.limits import MAX_SHOWN_GRAM_ROWS
 from novikoff.show.formats import written
+from novikoff.show.recording import Recording
 from novikoff.show.steps import Step
-from novikoff.show.table import equation
-
-if TYPE_CHECKING:
-    from novikoff.show.trace import Trace
+from novikoff.show.table import equations
 
 
 def _plain(value: Any) -> Any:
@@ -31,34 +29,41 @@ def _plain(value: Any) -> Any:
     )
 
 
-def _record(trace: "Trace", step: Step) -> dict[str, Any]:
+def _record(trace: Recording, step: Step) -> dict[str, Any]:
     record = {"update": step.number, "row": trace.row_numbers[step.row], "score": step.score}
+    record |= {} if trace.has_two_classes else {"moved": step.moved}
+    record |= {} if trace.options.learning_rule.fixed_step else {"eta": step.rate}
     record |= {"alpha": step.alpha} if trace.form == "dual" else {}
     record |= {"coef": step.coef, "intercept": step.intercept}
     record |= {"mistakes": step.mistakes, "loss": step.loss}
     return {name: _plain(value) for name, value in record.items()}
 
 
-def csv_lines(trace: "Trace") -> Iterator[str]:
+def csv_lines(trace: Recording) -> Iterator[str]:
     def line(cells: Iterable[Any]) -> str:
         csv.writer(buffer := io.StringIO()).writerow(cells)
         return buffer.getvalue().removesuffix("\r\n")
 
-    dual = trace.form == "dual"
-    # The prefixes also keep a column's name from starting a spreadsheet formula.
-    names = [f"alpha_{row}" for row in trace.row_numbers] if dual else []
-    names = names or [f"w_{name}" for name in trace.features]
-    yield line(["update", "row", "score", *names, "b", "mistakes", "loss"])
+    # The prefixes also keep a name from starting a spreadsheet formula.
+    dual, two = trace.form == "dual", trace.has_two_classes
+    classes = [""] if two else [f"_{name}" for name in trace.classes]
+    prefix, names = ("alpha", trace.row_numbers) if dual else ("w", trace.features)
+    # A batch step has a list of rows, and its list of scores stays in one cell.
+    scores = ["score"] if trace.form == "batch" else [f"score{own}" for own in classes]
+    sized = ["eta"] * (not trace.options.learning_rule.fixed_step)
+    weights = [f"{prefix}{own}_{name}" for own in classes for name in names]
+    intercepts = [f"b{own}" for own in classes]
+    yield line(["update", "row", *scores, *sized, *weights, *intercepts, "mistakes", "loss"])
     for step in trace.steps:
-        record = _record(trace, step)
-        first = [record[name] for name in ("update", "row", "score")]
-        last = [record[name] for name in ("intercept", "mistakes", "loss")]
-        yield line([*first, *record["alpha" if dual else "coef"], *last])
+        score = [step.score] if len(scores) == 1 else step.score
+        mistake = [step.number, trace.row_numbers[step.row], *score, *[step.rate] * len(sized)]
+        learned = np.append(np.asarray(step.alpha if dual else step.coef), step.intercept)
+        yield line(_plain([*mistake, *learned, step.mistakes, step.loss]))
 
 
-def json_lines(trace: "Trace") -> Iterator[str]:
-    certificate = trace.certificate
-    summary = {
+def json_lines(trace: Recording) -> Iterator[str]:
+    certificate, sums = trace.certificate, list(map(written, equations(trace, trace.last)))
+    summary: dict[str, Any] = {
         "form": trace.form,
         "classes": trace.classes,
         "features": trace.features,
@@ -67,8 +72,11 @@ def json_lines(trace: "Trace") -> Iterator[str]:
         "stop_reason": trace.stop_reason,
         "separable": certificate and certificate.separable,
         "mistake_bound": trace.bound,
-        "equation": written(equation(trace, trace.last)),
+        **({"equation": sums[0]} if trace.has_two_classes else {"class_scores": sums}),
+        "float_note": trace.float_note,
     }
+    if trace.test_error is not None:
+        summary["test_error"] = trace.test_error
     if trace.form == "dual" and len(trace.y) <= MAX_SHOWN_GRAM_ROWS:
         summary["gram"] = trace.gram
     yield "{"

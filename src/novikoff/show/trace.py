@@ -1,32 +1,29 @@
 """A run of the real loop, kept so that every update can be shown."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
-from novikoff.limits import MAX_SHOWN_GRAM_ROWS
 from novikoff.show import formats, records
-from novikoff.show.steps import Step, Steps
+from novikoff.show.blocks import counted
+from novikoff.show.decimals import Scaling, Units, scaling_for
+from novikoff.show.exercise import Exercise, exercise_of, feature_list
+from novikoff.show.recording import Recording
+from novikoff.show.steps import Steps
 from novikoff.show.table import SHOWN_STEPS, document
-from novikoff.training import Learner, Options, new_learner
-from novikoff.training.classes import find_classes
+from novikoff.training import Learner
+from novikoff.training.kernels import Kernel, gamma_for
 from novikoff.training.learner import Progress
 from novikoff.training.matrix import Matrix
 from novikoff.training.replay import record_fit
-from novikoff.training.stopping import FEWEST_PASSES, cheap_certificate
-from novikoff.training.weighting import row_weights
-
-if TYPE_CHECKING:
-    from novikoff.theory import Certificate
 
 FORMATS = ("text", "markdown", "latex", "html", "csv", "json")
-_EFFORT = 0.05  # for the bound beside a run: about half a second at most
 
 
-class Trace:
+class Trace(Recording):
     """Every update of one run. `novikoff.trace` makes it, and so does `fit` with `record=True`.
 
     Attributes
@@ -35,85 +32,15 @@ class Trace:
     last : Step
         The state at the end.
     X, y, classes, features, options
-        What was learned, with y as +1 and -1.
-    n_updates, n_iter, converged, stop_reason, certificate, gram
+        What was learned, with y as +1 and -1, or for more than two classes as their numbers.
+    n_updates, n_iter, converged, stop_reason, certificate, bound, gram
+    test_error : float or None
+        The share of the test rows that the kept weights get wrong.
+    float_note : str or None
+        Says so if exact arithmetic and float64 part ways in this run.
     row_numbers : ndarray
         What the tables call each row.
     """
-
-    def __init__(
-        self,
-        learner: Learner,
-        X: Matrix,
-        labels: np.ndarray,
-        weights: np.ndarray | None,
-        classes: Sequence[Any] | np.ndarray,
-        features: Sequence[str] | None = None,
-        progress: Progress | None = None,
-        ask_after: int | None = None,
-    ) -> None:
-        """Fit a learner whose option `record` is set, and keep the run."""
-        if learner.n_classes != 2:
-            raise DataError(
-                f"A trace follows one hyperplane, so it needs two classes, not "
-                f"{learner.n_classes}. Set one class against the rest."
-            )
-        replay = record_fit(learner, X, labels, weights, progress, ask_after)
-        self.X, task = replay.X, replay.task
-
-        self.y, self.classes, self.options = 2 * task.labels - 1, list(classes), learner.options
-        named = [f"x{j + 1}" for j in range(X.shape[1])] if features is None else features
-        self.features, self.row_numbers = list(map(str, named)), np.arange(X.shape[0])
-        self.n_iter, self.stop_reason = replay.passes, learner.stop_reason
-        self.kernel, self._certificate = learner.kernel, learner.certificate
-        self.steps = Steps(learner, replay, replay.ends)
-
-    @property
-    def form(self) -> str:
-        return self.options.form
-
-    @property
-    def n_updates(self) -> int:
-        return len(self.steps)
-
-    @property
-    def converged(self) -> bool:
-        return self.stop_reason == "converged"
-
-    @cached_property
-    def last(self) -> Step:
-        return self.steps.after(len(self.steps))
-
-    @cached_property
-    def certificate(self) -> "Certificate | None":
-        """Whether a hyperplane separates the rows, unless that is costly or there is a kernel."""
-        fixed_intercept = not self.options.fit_intercept and self.last.intercept
-        if self._certificate or self.options.kernel != "linear" or fixed_intercept:
-            return self._certificate
-        used = self.steps.rates() > 0
-        rows = None if used.all() else np.flatnonzero(used)
-        return cheap_certificate(self.X, self.y > 0, rows, self.options.fit_intercept, _EFFORT)
-
-    @cached_property
-    def bound(self) -> float | None:
-        """The most updates that Novikoff's theorem allows this run, if the theorem applies."""
-        start, rates = self.steps.after(0), self.steps.rates()
-        from_zero = not (np.any(start.coef) or start.intercept or start.alpha.any())
-        fixed = self.options.learning_rule.fixed_step
-        plain = fixed and from_zero and self.options.margin == 0 and (rates == rates[0]).all()
-        if not (plain and self.certificate and self.certificate.mistake_bound):
-            return None
-        # A batch step can be as long as all the rows together.
-        return self.certificate.mistake_bound * (len(rates) if self.form == "batch" else 1)
-
-    @cached_property
-    def gram(self) -> np.ndarray:
-        """K(x_i, x_j) for every two rows."""
-        if len(self.y) > MAX_SHOWN_GRAM_ROWS:
-            raise DataError(
-                f"A trace holds the Gram matrix of {MAX_SHOWN_GRAM_ROWS:,} rows at most."
-            )
-        return self.kernel.gram(self.X, np.arange(len(self.y)))
 
     def lines(self, format: str = "text", steps: int | None = SHOWN_STEPS) -> Iterator[str]:
         """The table, line by line.
@@ -149,39 +76,42 @@ class Trace:
     _repr_html_ = to_html
 
 
-def recorded_fit(learner: Learner, *data: Any) -> Trace:
-    """Fit a learner whose option `record` is set, and keep the run."""
-    return Trace(learner, *data)
-
-
 def trace(
-    X: Any,
-    y: Any,
-    form: str = "primal",
+    X: Any = None,
+    y: Any = None,
+    form: str | None = None,
     order: str | Sequence[int] = "cyclic",
-    *,
-    coef_init: Any = None,
-    intercept_init: Any = None,
-    sample_weight: Any = None,
-    class_weight: Any = None,
-    feature_names: Sequence[str] | None = None,
     **options: Any,
 ) -> Trace:
-    """Run the perceptron on two classes, and keep every update.
+    """Run the perceptron, and keep every update. Short decimals are taken as exact.
 
     Parameters
     ----------
     X : array, sparse matrix or data frame
     y : array
-        Any two labels. The later in sorted order is +1.
-    form : {"primal", "batch", "dual"}
+        Any labels. Of two, the later in sorted order is +1.
+    form : {"primal", "batch", "dual"}, optional
+        By default "primal", or with a kernel "dual".
     order : {"cyclic", "shuffle", "first", "random"} or list of rows
+    positive : optional
+        The class that is +1, against the rest.
+    start : list of float, optional
+        The first weights, then b.
+    zero : {"mistake", "negative"}
+        Whether a score of 0 is a mistake for both classes, or predicts -1.
+    float : bool
+        Compute in float64, as the estimators do.
+    test : (X, y), optional
+        Rows on which to measure `test_error`.
+    random : (rows, columns, margin), optional
+        Random separable rows, in place of X, y and test.
     coef_init, intercept_init, sample_weight, class_weight
         As for `Perceptron` and its `fit`.
     feature_names : list of str, optional
         By default a frame's columns, or x1, x2 and so on.
     **options
-        The estimators' parameters, such as `eta0`, `margin`, `max_updates` and `kernel`.
+        The estimators' parameters, such as `eta0`, `margin`, `max_updates` and `kernel`. The
+        command's names `rate`, `passes`, `seed` and `intercept` work too.
 
     Examples
     --------
@@ -189,17 +119,77 @@ def trace(
     >>> [step.row for step in run.steps]
     [0, 2, 2, 2, 0, 2, 2]
     """
-    from novikoff.theory.rows import as_labels, finite_matrix
+    return traced(exercise_of(X, y, form=form, order=order, **options))
 
-    if unknown := options.keys() - vars(Options()).keys():
-        raise UsageError(f"trace has no option {min(unknown)!r}. See help(novikoff.Perceptron).")
-    chosen = Options(**{"keep": "last", **options, "form": form, "order": order, "record": True})
-    names = getattr(X, "columns", None) if feature_names is None else feature_names
-    X = finite_matrix(X)
-    if names is not None and len(names) != X.shape[1]:
-        raise UsageError(f"There are {len(names)} feature names for {X.shape[1]} columns.")
-    classes, labels = find_classes(as_labels(y, X.shape[0]))
-    learner = new_learner(chosen, X.shape[1], len(classes))
-    learner.start_from(coef_init, intercept_init)
-    weights = row_weights(sample_weight, class_weight, classes, labels, whole=True)
-    return Trace(learner, X, labels, weights, classes.tolist(), names, ask_after=FEWEST_PASSES)
+
+def traced(exercise: Exercise, progress: Progress | None = None) -> Trace:
+    """In exact arithmetic where that can be had, with a note if float64 would differ."""
+    scaling = scaling_for(exercise)
+    exact = scaling and _in_whole_numbers(exercise, scaling, progress)
+    floats = _recorded(
+        exercise, exercise.learner(), exercise.ask_after, None if exact else progress
+    )
+    if exact:
+        exact.float_note = _other_path(exact, floats)
+    elif scaling:
+        floats.float_note = "The sums grew too long to stay exact, so this run is in float64."
+    return exact or floats
+
+
+def recorded_fit(
+    learner: Learner,
+    X: Matrix,
+    labels: np.ndarray,
+    weights: np.ndarray | None,
+    classes: np.ndarray,
+    features: Sequence[str] | None,
+    progress: Progress | None,
+) -> Trace:
+    """Fit an estimator's learner, in its own arithmetic, and keep the run."""
+    if len(classes) < 2:
+        raise DataError("A trace needs two or more classes. Leave out record=True.")
+    names = feature_list(features, X.shape[1])
+    exercise = Exercise(X, labels, classes.tolist(), names, learner.options, weights)
+    return _recorded(exercise, learner, None, progress)
+
+
+def _recorded(
+    exercise: Exercise, learner: Learner, ask_after: int | None, progress: Progress | None
+) -> Trace:
+    replay = record_fit(learner, *exercise.block, progress, ask_after)
+    steps = Steps(exercise, replay, learner.kernel, Units())
+    own = replace(exercise, X=replay.X, labels=replay.task.labels)
+    run = Trace(own, steps, learner.kernel, replay.passes, learner.stop_reason)
+    run.test_error = exercise.test_error(learner)
+    return run
+
+
+def _in_whole_numbers(
+    exercise: Exercise, scaling: Scaling, progress: Progress | None
+) -> Trace | None:
+    """None if the sums outgrow float64's whole numbers."""
+    whole, options = scaling.runnable(), exercise.options
+    learner = whole.learner()
+    replay = record_fit(learner, *whole.block, progress, whole.ask_after)
+    if not scaling.holds(np.abs(replay.log["step"]).sum()):
+        return None
+    steps = Steps(exercise, scaling.readable(replay), scaling.kernel, scaling.units)
+    own, kernel = exercise.X.copy(), Kernel.of(options, gamma_for(options, exercise.X))
+    run = Trace(replace(exercise, X=own), steps, kernel, replay.passes, learner.stop_reason)
+    run.test_error = whole.test_error(learner)
+    return run
+
+
+def _other_path(exact: Trace, floats: Trace) -> str | None:
+    number = exact.steps.parts_from(floats.steps)
+    shorter, longer = sorted((exact, floats), key=lambda run: run.n_updates)
+    # The default number of passes may differ between the two, and that is no other path.
+    if not number and shorter.n_updates < longer.n_updates:
+        ended = shorter.converged or shorter.n_iter >= longer.n_iter
+        number = ended and shorter.n_updates + 1
+    if not number:
+        return None
+    return (
+        f"This run is exact. In float64, rounding makes update {number:,} differ, "
+        f"and the run has {counted(floats.n_updates, 'update')}: --float shows it."
+    )

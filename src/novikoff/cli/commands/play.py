@@ -69,6 +69,8 @@ def _board(examples: "Examples", positive: str | None, axes: str | None) -> "Boa
         found = ", ".join(features[:20]) + ", ..." * (len(features) > 20)
         raise UsageError(f"The playground needs two columns. Name two of these in --axes: {found}.")
     chosen, sides = tracing.two_sides(examples, positive)
+    if positive is None:
+        tracing.explain_signs(sides)
     points = dense(examples.X[:, list(map(features.index, names))])
     return Board(
         points, (examples.y == chosen).astype(int), [*names, examples.target or "y"], sides

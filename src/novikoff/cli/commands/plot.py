@@ -4,7 +4,7 @@ from typing import Any
 
 from novikoff.cli import tracing
 from novikoff.cli.console import note, progress_bar
-from novikoff.cli.options import COLUMNS, DATA, READING, TARGET
+from novikoff.cli.options import COLUMNS, READING, TARGET
 from novikoff.cli.outputs import check_output
 from novikoff.cli.parsing import Count, one_of, option, takes
 
@@ -23,7 +23,7 @@ PICTURES = (
 
 
 @takes(
-    DATA,
+    tracing.DATA_UNLESS_RANDOM,
     option(
         "--output -o",
         ".png, .svg or .pdf: a still. .gif: the run. .html: a page to step through.",
@@ -46,7 +46,7 @@ PICTURES = (
     reading=READING,
 )
 def command(
-    data: str,
+    data: str | None,
     output: Path,
     target: str | None,
     positive: str | None,
@@ -64,7 +64,12 @@ def command(
 
     check_output(output, data)
     checked_suffix(output, picture, step)
-    trace = tracing.traced(tracing.read(data, target, reading, columns), positive, run)
+    examples = tracing.source(data, target, reading, columns, run)
+    if examples:
+        tracing.two_sides(examples, positive)  # which asks for a choice among more
+    trace = tracing.traced(examples, tracing.exercise(examples, positive, run))
+    if trace.float_note:
+        note(f"Note: {trace.float_note}")
     with warnings.catch_warnings(record=True) as caught, progress_bar("Drawing"):
         save(trace, output, picture, step)
     # Matplotlib warns once for every letter that it has no font for.

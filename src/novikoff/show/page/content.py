@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from novikoff.show import table
+from novikoff.show.endings import ending
 from novikoff.show.page import drawing
 from novikoff.show.pictures.arithmetic import arithmetic
 from novikoff.show.pictures.moments import (
@@ -40,7 +41,7 @@ class Content:
             "headline": headline(trace, step)
             + _last_word(trace) * (step.number == trace.n_updates),
             "sums": arithmetic(trace, moment.before, step, _TERMS),
-            "cells": list(map(_narrow, table.cells(trace, step))) if step.number else None,
+            "cells": list(map(_narrow, table.lines_of(trace, step)[0])) if step.number else None,
             **drawing.moving_parts(moment.scene, self._rows, moment),
         }
 
@@ -52,7 +53,7 @@ class Content:
 
     def data(self) -> dict[str, Any]:
         trace, shown = self._trace, self._moments
-        proof = trace.certificate if trace.last.mistakes else None
+        proof = None if trace.converged else trace.certificate
         return {
             **drawing.fixed_parts(self._last, self._rows),
             "setting": clipped(" ".join([table.setting(trace), *_notes(trace)]), 1200),
@@ -60,14 +61,14 @@ class Content:
             "header": table.header(trace),
             "moments": shown,
             "curve": drawing.curve([(told["number"], told["mistakes"]) for told in shown]),
-            "ending": " ".join(table.ending(trace)),
+            "ending": " ".join(ending(trace)),
             "proof": drawing.conflict(self._last, proof),
             "gram": list(table.gram(trace)),
         }
 
 
 def _last_word(trace: Trace) -> str:
-    if not trace.last.mistakes:
+    if trace.converged:
         return ". Converged."
     hopeless = trace.certificate and not trace.certificate.separable
     return ". Not separable." if hopeless else ". Stopped at the limit."

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from novikoff.show.blocks import counted
 from novikoff.show.pictures.words import short, vector
 from novikoff.show.steps import Step
-from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 from novikoff.training.matrix import dense
 
@@ -32,7 +32,7 @@ def arithmetic(trace: Trace, before: Step | None, step: Step, terms: int) -> lis
 
 def _one_row(trace: Trace, before: Step, step: Step, terms: int) -> list[Sum]:
     row, name = step.row, trace.row_numbers[step.row]
-    x, y, eta = dense(trace.X[[row]])[0], trace.y[row], short(trace.steps.rates()[row])
+    x, y, eta = dense(trace.X[[row]])[0], trace.y[row], short(step.rate)
     score = f"+ {_term(before.intercept)} = {short(step.score)}"
     if trace.form == "dual":
         added = _kernel_terms(trace, before, row, terms)
@@ -44,10 +44,12 @@ def _one_row(trace: Trace, before: Step, step: Step, terms: int) -> list[Sum]:
         added = f"{vector(before.coef)} + {eta} × {_term(y)} × {vector(x)} = {vector(step.coef)}"
         moved = Sum("w ← w + η y x", added)
     shifted = f"{short(before.intercept)} + {eta} × {_term(y)} = {short(step.intercept)}"
+    sized = [Sum("The rule's step", f"η = {eta}")] * (not trace.options.learning_rule.fixed_step)
     return [
         Sum(f"Row {name}", f"x = {vector(x)},  y = {'+1' if y > 0 else '−1'}"),
         judged,
-        Sum("A mistake", f"y f(x) = {short(y * step.score)} ≤ {short(trace.options.margin)}"),
+        Sum("A mistake", f"y f(x) = {short(y * step.score)} ≤ {short(trace.steps.margin)}"),
+        *sized,
         moved,
         Sum("b ← b + η y", shifted),
     ]
@@ -57,7 +59,7 @@ def _kernel_terms(trace: Trace, before: Step, row: int, most: int) -> str:
     ids = np.flatnonzero(before.alpha)
     if not len(ids):
         return "0"
-    values = trace.kernel.table(trace.X[[row]], trace.X[ids], ids)[0]
+    values = trace.steps.kernel_values(np.array([row]), ids)[0]
     terms = [
         f"{short(before.alpha[j])} × {_term(trace.y[j])} × {_term(value)} "
         f"[row {trace.row_numbers[j]}]"
@@ -71,13 +73,13 @@ def _kernel_terms(trace: Trace, before: Step, row: int, most: int) -> str:
 
 def _batch(trace: Trace, before: Step, step: Step) -> list[Sum]:
     rows = np.array(step.row)
-    pulls = trace.steps.rates()[rows] * trace.y[rows]
+    pulls = step.rate * trace.y[rows]
     names, products = vector(trace.row_numbers[rows], str), vector(trace.y[rows] * step.score)
     added = f"{vector(before.coef)} + {vector(pulls @ trace.X[rows])} = {vector(step.coef)}"
     shifted = f"{short(before.intercept)} + {_term(pulls.sum())} = {short(step.intercept)}"
     return [
         Sum(f"Row{'s' * (len(rows) > 1)} {names[1:-1]}", f"{len(rows):,} in all"),
-        Sum("Mistakes", f"y f(x) = {products} ≤ {short(trace.options.margin)}"),
+        Sum("Mistakes", f"y f(x) = {products} ≤ {short(trace.steps.margin)}"),
         Sum("w ← w + Σ η y x", added),
         Sum("b ← b + Σ η y", shifted),
     ]

@@ -12,6 +12,7 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
 from novikoff.errors import UsageError
+from novikoff.show.blocks import counted
 from novikoff.show.pictures import style
 from novikoff.show.pictures.moments import Moment, headline, moments
 from novikoff.show.pictures.scene import Lines, Scene, scene_of
@@ -19,7 +20,6 @@ from novikoff.show.pictures.style import GREEN, GREY, INK
 from novikoff.show.pictures.subject import of_estimator, step_number, trace_of
 from novikoff.show.pictures.view import ASPECT, FEW_ROWS, view_of
 from novikoff.show.pictures.words import class_names
-from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 
 _CROWD = 3_000  # more markers than this become pixels in a PDF or SVG

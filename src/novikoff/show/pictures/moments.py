@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from novikoff.show.blocks import counted
 from novikoff.show.pictures.scene import Lines, Scene, scene_of
 from novikoff.show.pictures.subject import of_step
 from novikoff.show.pictures.view import View, view_of
 from novikoff.show.steps import Step
-from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 
 MOVING_ROWS = 2_000  # drawn in an animation or a page

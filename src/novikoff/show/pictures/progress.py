@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from novikoff.errors import DataError
+from novikoff.show.blocks import counted
 from novikoff.show.pictures import style
 from novikoff.show.pictures.moments import sampled
 from novikoff.show.pictures.style import BLUE, CHART_SIZE, GREEN, GREY, INK, ORANGE
 from novikoff.show.pictures.subject import trace_of
-from novikoff.show.table import counted
 from novikoff.show.trace import Trace
 from novikoff.theory.certificate import whole_bound
 

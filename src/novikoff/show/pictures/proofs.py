@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 
 from novikoff import theory
 from novikoff.errors import DataError, UsageError
+from novikoff.show.blocks import counted
 from novikoff.show.pictures import style
 from novikoff.show.pictures.boundary import (
     draw_lines,
@@ -28,7 +29,6 @@ from novikoff.show.pictures.style import GREY, INK
 from novikoff.show.pictures.subject import Subject, of_rows
 from novikoff.show.pictures.view import FEW_ROWS, View, main_direction, plane_view, unit, view_of
 from novikoff.show.pictures.words import short
-from novikoff.show.table import counted
 from novikoff.theory import Certificate
 from novikoff.theory.rows import Plane, finite_matrix
 from novikoff.training.matrix import dense

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from novikoff.errors import ModelError, UsageError
+from novikoff.show.blocks import counted
+from novikoff.show.exercise import feature_list
 from novikoff.show.pictures import style
 from novikoff.show.pictures.style import BLUE, GREY, INK, ORANGE
-from novikoff.show.pictures.subject import feature_list, of_estimator
-from novikoff.show.pictures.words import class_name, clipped
-from novikoff.show.table import counted
+from novikoff.show.pictures.subject import of_estimator, trace_of
+from novikoff.show.pictures.words import class_names, clipped
 from novikoff.show.trace import Trace
 
 _NAMED_CLASSES = 40
@@ -35,7 +36,7 @@ def confusion(result: Any, X: Any = None, y: Any = None, *, ax: Axes | None = No
         counts = counts if result.unknown.any() else counts[:-1]
     else:
         if isinstance(result, Trace):
-            classes, truth = result.classes, result.y > 0
+            classes, truth = result.classes, trace_of(result).labels
             predicted = result.steps.scores(result.n_updates) > 0
         elif hasattr(result, "evaluate"):
             raise UsageError("For a Model, pass its evaluation: confusion(model.evaluate(source)).")
@@ -97,7 +98,7 @@ def weights(
         ax.axvline(0, color=GREY, linewidth=1)
         ax.yaxis.set_inverted(True)
         ax.locator_params(axis="x", nbins=6)
-        sides = [f"toward {class_name(name)}" for name in classes]
+        sides = [f"toward {name}" for name in class_names(classes)]
         style.legend(
             ax, [style.key(s, marker="s", color=style.colour(k)) for k, s in enumerate(sides)]
         )
@@ -120,7 +121,7 @@ def _hyperplanes(fitted: Any) -> tuple[np.ndarray, Any, Any]:
     if hasattr(fitted, "recipe"):
         return fitted.learner.hyperplanes()[0], fitted.weights().features, fitted.classes
     if isinstance(fitted, Trace) and fitted.last.coef is not None:
-        return fitted.last.coef[None], fitted.features, fitted.classes
+        return np.atleast_2d(fitted.last.coef), fitted.features, fitted.classes
     if not hasattr(fitted, "coef_"):
         raise ModelError("Weights need a fitted model with no kernel. Draw its boundary instead.")
     return fitted.coef_, getattr(fitted, "feature_names_in_", None), fitted.classes_

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
+from novikoff.show.exercise import feature_list
 from novikoff.show.steps import Step
 from novikoff.show.trace import Trace
 from novikoff.theory.rows import Plane, as_labels, finite_matrix
@@ -65,7 +66,7 @@ def of_step(trace: Trace, step: Step) -> Subject:
         score=None if trace.options.kernel == "precomputed" else score,
         plane=None if step.coef is None else Plane(step.coef, step.intercept),
         alpha=step.alpha if trace.form == "dual" else None,
-        margin=trace.options.margin,
+        margin=trace.steps.margin,
     )
 
 
@@ -98,18 +99,12 @@ def _alpha(fitted: Any, X: Matrix) -> np.ndarray | None:
     return alpha if same else None
 
 
-def feature_list(names: Any, width: int) -> list[str]:
-    if names is None:
-        return [f"x{j + 1}" for j in range(width)]
-    if len(names) != width:
-        raise UsageError(f"There are {len(names)} feature names for {width} columns.")
-    return list(map(str, names))
-
-
 def trace_of(run: Any) -> Trace:
     trace = getattr(run, "trace_", run)
     if not isinstance(trace, Trace):
         raise UsageError("This picture takes a run: use novikoff.trace, or fit with record=True.")
+    if not trace.has_two_classes:
+        raise UsageError("A run is drawn for two classes. Set one against the rest, as positive.")
     return trace
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.cells import cell_len, chop_cells
 
+from novikoff.show.blocks import Equation, number
 from novikoff.show.formats import written
-from novikoff.show.table import Equation, number
 
 SHOWN_VALUES = 4
 _WIDEST = 60

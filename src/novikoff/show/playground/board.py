@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
+from novikoff.show.endings import conflict, outcome
 from novikoff.show.page import drawing
 from novikoff.show.page.content import Content
 from novikoff.show.pictures.scene import Scene, bare_scene
 from novikoff.show.pictures.subject import Subject
 from novikoff.show.pictures.view import View, plane_view
 from novikoff.show.pictures.words import short
-from novikoff.show.table import conflict, outcome
 from novikoff.show.trace import Trace, trace
 from novikoff.theory import Undecided, certify
 from novikoff.theory.certificate import whole_bound

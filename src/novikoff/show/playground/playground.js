@@ -77,6 +77,11 @@ function changed() {
   rerun();
 }
 
+function edited() {
+  one("#start").value = ""; // so that the same start can be chosen again
+  changed();
+}
+
 function pick(row) {
   const { number, wrong } = run.moments[current];
   if (busy || one("#form").value === "batch" || !wrong.includes(row)) return;
@@ -112,7 +117,7 @@ function click(row, event) {
   } else if (adds) return pick(row);
   else if (tool === "relabel") board.points[row][2] = 1 - board.points[row][2];
   else board.points.splice(row, 1);
-  changed();
+  edited();
 }
 
 svg.onpointerdown = (event) => {
@@ -136,7 +141,7 @@ svg.onpointerup = svg.onpointercancel = (event) => {
   if (!press || !event.isPrimary) return;
   const { row, dragged } = press;
   press = null;
-  if (dragged) changed();
+  if (dragged) edited();
   else if (event.type === "pointerup") click(row, event);
 };
 
@@ -177,7 +182,7 @@ function openTyping() {
 function useTyped() {
   if (!one("#typed").validity.valid) return;
   board = { ...board, points: typedPoints(), limits: null };
-  changed();
+  edited();
 }
 
 // A kernel needs the dual form, and a batch step has no order.
@@ -191,7 +196,7 @@ function chooseRun({ target }) {
 
 all("[data-tool]").forEach((button) => (button.onclick = () => chooseTool(button.dataset.tool)));
 all("#form, #kernel, #rate, #order").forEach((choice) => (choice.onchange = chooseRun));
-one("#start").append(...given.map(({ start }) => element("option", start)));
+one("#start").prepend(...given.map(({ start }) => element("option", start)));
 one("#start").onchange = ({ target }) => startFrom(target.selectedIndex);
 one("#save-points").onclick = () => save("points.csv");
 one("#save-run").onclick = () => save("run.html");
@@ -199,5 +204,6 @@ one("#type").onclick = openTyping;
 one("#typed").oninput = typedPoints;
 one("#use").onclick = useTyped;
 one("#working").prepend(one("#verdict"));
+one("#start").selectedIndex = 0;
 chooseTool(tool);
 startFrom(0);

@@ -8,7 +8,7 @@ from novikoff.training.loop import NO_ROWS, Loop
 from novikoff.training.matrix import THREAD_WORK
 from novikoff.training.orders import RowOrder
 
-_DRAWS = 128  # tried before the order "random" pays for a permutation of all rows
+DRAWS = 128  # tried before the order "random" pays for a permutation of all rows
 _SEARCHES = {"first": engine.FIRST, "random": engine.RANDOM}
 
 
@@ -32,7 +32,7 @@ def _one_by_one(loop: Loop, order: RowOrder, pocket: Pocket | None) -> int:
     """A pass that looks at all rows between two updates. Returns the number of updates."""
     history, rows = loop.history, order.of_pass(loop.history.passes)
     kind, room = _SEARCHES.get(order.name, engine.ONWARD), np.empty_like(rows)
-    search = engine.Search(kind, order.seed, np.empty(_DRAWS, np.uint32), room)
+    search = engine.Search(kind, order.seed, np.empty(DRAWS, np.uint32), room)
     begun, before, stop, n = history.visits, history.updates, engine.PAUSED, len(rows)
     while stop != engine.CLEAN and (done := history.visits - begun) < n and not history.capped:
         history.visits, history.updates, logged, bad_row, stop = loop.call(
