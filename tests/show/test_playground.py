@@ -1,7 +1,7 @@
 # ruff: noqa: RUF001
 import subprocess
 import sys
-from threading import Thread
+from threading import Event, Thread
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
@@ -105,6 +105,18 @@ def test_the_verdict_follows_a_drag(player):
     assert player.page.input_value("#start") == ""
     player.page.select_option("#start", "Textbook")
     assert "bound is 117 updates" in player.text("#verdict")
+
+
+def test_a_new_point_shows_before_a_slow_run_is_ready(player, monkeypatch):
+    player.text("#verdict")
+    ready, run_of = Event(), server.run_of
+    monkeypatch.setattr(server, "run_of", lambda *sent: ready.wait(60) and run_of(*sent))
+    player.click(0, 0)
+    player.page.wait_for_selector("[data-row='3']")
+    assert player.page.text_content("#verdict").startswith("Not separable")
+    assert player.page.text_content("#headline") == "Running…"
+    ready.set()
+    assert player.text("#headline") == "At the start: 4 mistakes"
 
 
 def test_picking_each_mistake_gives_the_textbooks_other_run(player):

@@ -1,5 +1,6 @@
 """From a file to two classes and to a trace, for the commands that show or prove."""
 
+import math
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -29,6 +30,8 @@ def _run(**given: Any) -> dict[str, Any]:
     run = shared.settings_from(**given)
     if "start" in run:
         run["start"] = _numbers("--start", run["start"], float)
+        if not all(map(math.isfinite, run["start"])):
+            raise UsageError("--start takes finite numbers.")
     if "random" in run:
         shape = _numbers("--random", run["random"], float)
         if len(shape) > 3 or not all(count.is_integer() for count in shape[:2]):

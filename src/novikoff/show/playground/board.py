@@ -118,7 +118,7 @@ def _holds(limits: np.ndarray, points: np.ndarray) -> bool:
     return bool(usable and (low <= points).all() and (points <= high).all())
 
 
-def verdict(board: Board) -> dict[str, Any]:
+def _verdict(board: Board, scene: Scene) -> dict[str, Any]:
     """Whether a line separates the points: in words, and as a drawing."""
     if not board.has_both_classes:
         return {"verdict": "Add a point of each class to make a run.", "proof": {}}
@@ -126,7 +126,6 @@ def verdict(board: Board) -> dict[str, Any]:
         proof: Any = certify(board.points, board.labels)
     except Undecided:
         return {"verdict": "Too close to tell whether a line separates the points.", "proof": {}}
-    scene = board.scene()
     if not proof.separable:
         reason = conflict(proof, scene.subject.row_numbers, 2 * board.labels - 1)
         words = f"Not separable by a line: {reason}"
@@ -139,33 +138,35 @@ def verdict(board: Board) -> dict[str, Any]:
     return {"verdict": words, "proof": drawing.gap(scene, proof)}
 
 
-def shown(board: Board, choices: dict[str, Any]) -> dict[str, Any]:
-    """All that the page displays."""
-    view = board.view()
-    if board.has_both_classes:
-        run = board.trace(choices)
-        data = Content(run, _MOST_MOMENTS, view).data()
-        data["ending"] = " ".join(outcome(run))  # the verdict says the rest
-        data["corrections"] = [] if run.form == "batch" else run.steps.rows.tolist()
-    else:
-        data = _no_run(board.scene())
-    limits = np.array([view.xlim, view.ylim])
-    # A point lands on round numbers, about a hundredth of the picture apart.
-    decimals = [1 - math.floor(math.log10(span / 1.5)) for span in np.ptp(limits, axis=1) / 2]
-    page = {"limits": limits.tolist(), "decimals": decimals, "proofThroughout": True}
-    return data | verdict(board) | page
-
-
-def _no_run(scene: Scene) -> dict[str, Any]:
-    rows = np.arange(len(scene.points))
-    start = {"number": 0, "headline": "No run yet", "sums": [], **drawing.moving_parts(scene, rows)}
+def sketch(board: Board) -> dict[str, Any]:
+    """What can be shown at once: the points and the verdict, with no run."""
+    scene, rows = board.scene(), np.arange(len(board.points))
+    headline = "Running\N{HORIZONTAL ELLIPSIS}" if board.has_both_classes else "No run yet"
+    start = {"number": 0, "headline": headline, "sums": [], **drawing.moving_parts(scene, rows)}
+    limits = np.array([scene.view.xlim, scene.ylim])
     return {
         **drawing.fixed_parts(scene, rows),
         **dict.fromkeys(("setting", "sample", "ending"), ""),
         **{name: [] for name in ("header", "gram", "corrections")},
+        **_verdict(board, scene),
+        "proofThroughout": True,
         "moments": [start],
         "curve": drawing.curve([(0, 0)]),
+        "limits": limits.tolist(),
+        # A point lands on round numbers, from 30 to 300 of them across the picture.
+        "decimals": [1 - math.floor(math.log10(span / 3)) for span in np.ptp(limits, axis=1)],
     }
+
+
+def run_of(board: Board, choices: dict[str, Any]) -> dict[str, Any]:
+    """What the run adds to the sketch."""
+    if not board.has_both_classes:
+        return {}
+    run = board.trace(choices)
+    data = Content(run, _MOST_MOMENTS, board.view()).data()
+    del data["proof"]  # the sketch has it, and its verdict says the rest of the ending
+    corrections = [] if run.form == "batch" else run.steps.rows.tolist()
+    return data | {"ending": " ".join(outcome(run)), "corrections": corrections}
 
 
 EXAMPLES = {

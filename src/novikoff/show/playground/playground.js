@@ -7,6 +7,7 @@ const HINTS = {
   remove: "Click a point to remove it, or drag it.",
 };
 const DRAG_PIXELS = 4;
+const PATIENCE_MS = 200; // for a run, after which the points are shown without it
 
 let board = null; // the start's name, points as [across, up, label], and the picture's limits
 let picks = []; // the rows to correct first
@@ -58,13 +59,19 @@ function showVerdict({ verdict, proof }) {
 function rerun(update = current > 0 && current === last() ? Infinity : 0) {
   pause();
   inTurn(async () => {
-    const answer = await (await ask("run")).json();
-    if (waiting || press?.dragged) return; // the points have changed again
-    board.limits = answer.limits;
-    load(answer, answer.moments.findLastIndex((moment) => moment.number <= update));
-    showVerdict(answer);
-    one("#save-run").disabled = !answer.header.length;
+    const sketch = await (await ask("sketch")).json();
+    const slow = setTimeout(() => present(sketch, 0), PATIENCE_MS);
+    const answer = await ask("run").finally(() => clearTimeout(slow));
+    present({ ...sketch, ...(await answer.json()) }, update);
   });
+}
+
+function present(answer, update) {
+  if (waiting || press?.dragged) return; // the points have changed again
+  board.limits = answer.limits;
+  load(answer, answer.moments.findLastIndex((moment) => moment.number <= update));
+  showVerdict(answer);
+  one("#save-run").disabled = !answer.header.length;
 }
 
 function forgetPicks() {
@@ -106,7 +113,7 @@ function drag(row, point) {
   const { width, height } = svg.viewBox.baseVal;
   board.points[row].splice(0, 2, ...point);
   placeRow(row, across * width, (1 - up) * height);
-  inTurn(async () => showVerdict(await (await ask("verdict")).json()));
+  inTurn(async () => showVerdict(await (await ask("sketch")).json()));
 }
 
 function click(row, event) {

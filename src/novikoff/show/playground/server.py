@@ -13,7 +13,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from novikoff.errors import NovikoffError, UsageError
 from novikoff.show.page.build import assembled, page
-from novikoff.show.playground.board import Board, shown, verdict
+from novikoff.show.playground.board import Board, run_of, sketch
 
 LOOPBACK = "127.0.0.1"
 MOST_REQUEST_BYTES = 2**18
@@ -70,11 +70,11 @@ def application(starts: dict[str, Board], inert: Callable[[str], str]) -> Flask:
 
     @app.post("/run")
     def run() -> dict[str, Any]:
-        return shown(*sent())
+        return run_of(*sent())
 
-    @app.post("/verdict")
-    def quick_verdict() -> dict[str, Any]:
-        return verdict(sent()[0])
+    @app.post("/sketch")
+    def points_and_verdict() -> dict[str, Any]:
+        return sketch(sent()[0])
 
     @app.post("/points.csv")
     def points() -> Response:
