@@ -6,6 +6,7 @@ They need the extra `plot`: in a clone, run `pip install ".[plot]"`.
 from novikoff.show.page.build import page
 from novikoff.show.picture_files import save
 from novikoff.show.pictures.boundary import boundary
+from novikoff.show.pictures.judging import precision_recall, reliability, roc
 from novikoff.show.pictures.progress import bound, loss, mistakes
 from novikoff.show.pictures.proofs import certificate, labellings
 from novikoff.show.pictures.results import confusion, weights
@@ -22,6 +23,9 @@ __all__ = [
     "mistakes",
     "overview",
     "page",
+    "precision_recall",
+    "reliability",
+    "roc",
     "save",
     "update",
     "weights",

@@ -61,3 +61,14 @@ def test_refusals_leave_no_file(cli, examples, tmp_path, data, name, options, st
     ended = cli("plot", examples / f"{data}.csv", "-o", tmp_path / name, *options)
     assert ended.status == status and words in ended.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_is_judged_on_a_file(cli, examples, tmp_path):
+    data, model, still = examples / "noisy.csv", tmp_path / "a.nvk", tmp_path / "a.svg"
+    assert cli("plot", data, "--picture", "roc", "-o", still).status == 0
+    assert "AUC" in still.read_text("utf-8")
+    cli("train", data, "-o", model)
+    assert cli("plot", data, "--model", model, "--picture", "confusion", "-o", still).status == 0
+    assert "right, of 60 rows" in still.read_text("utf-8")
+    refused = cli("plot", data, "--picture", "roc", "--margin", 0, "-o", still)
+    assert refused.status == 2 and "no options of a run" in refused.err

@@ -28,6 +28,8 @@ POSITIVE = option("--positive", "Set this class, as +1, against the rest.", "CLA
 def _run(**given: Any) -> dict[str, Any]:
     """Keywords of `novikoff.trace`."""
     run = shared.settings_from(**given)
+    if "kernel" in run:
+        run.setdefault("form", "dual")
     if "start" in run:
         run["start"] = _numbers("--start", run["start"], float)
         if not all(map(math.isfinite, run["start"])):

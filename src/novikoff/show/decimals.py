@@ -142,7 +142,7 @@ def scaling_for(exercise: Exercise) -> Scaling | None:
 
 def _whole_products(X: Matrix, kernel: Kernel) -> tuple[Fraction | None, Fraction, Kernel]:
     """The units of the rows and of their kernel values, and the kernel in those units."""
-    value = _unit(X.data if is_sparse(X) else X)
+    value = _unit(X.data if is_sparse(X) else X) if X.dtype.kind == "f" else _ONE
     if kernel.name == "linear":
         return value, (value or _ONE) ** 2, kernel
     if kernel.name == "poly" and value and _unit([kernel.gamma, kernel.coef0]):

@@ -155,7 +155,8 @@ def _options(given: dict[str, Any]) -> Options:
         raise UsageError(f"There is no option {min(unknown)!r}. See help(novikoff.trace).")
     if len(chosen) < len(given):
         raise UsageError("An option is given under both of its names, such as rate and eta0.")
-    form = chosen.pop("form", None) or ("dual" if "kernel" in chosen else "primal")
+    linear = chosen.get("kernel", "linear") == "linear"
+    form = chosen.pop("form", None) or ("primal" if linear else "dual")
     return Options(**{"keep": "last", "order": "cyclic", **chosen, "form": form})
 
 

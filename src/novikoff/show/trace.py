@@ -91,7 +91,7 @@ def trace(
     y : array
         Any labels. Of two, the later in sorted order is +1.
     form : {"primal", "batch", "dual"}, optional
-        By default "primal", or with a kernel "dual".
+        By default "primal", or "dual" if the kernel needs it.
     order : {"cyclic", "shuffle", "first", "random"} or list of rows
     positive : optional
         The class that is +1, against the rest.

@@ -1,4 +1,6 @@
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,7 @@ from novikoff.cli.console import note, progress_bar
 from novikoff.cli.options import COLUMNS, READING, TARGET
 from novikoff.cli.outputs import check_output
 from novikoff.cli.parsing import Count, one_of, option, takes
+from novikoff.errors import UsageError
 
 PICTURES = (
     "overview",
@@ -20,6 +23,7 @@ PICTURES = (
     "certificate",
     "labellings",
 )
+OF_A_MODEL = ("roc", "precision-recall", "reliability")
 
 
 @takes(
@@ -35,12 +39,18 @@ PICTURES = (
     tracing.POSITIVE,
     option(
         "--picture",
-        f"For a still: {', '.join(PICTURES)}.",
+        f"For a still: {', '.join(PICTURES + OF_A_MODEL)}.",
         "NAME",
-        type=one_of(*PICTURES),
+        type=one_of(*PICTURES, *OF_A_MODEL),
         default="overview",
     ),
     option("--step", "Draw the run just after update N.", "N", type=Count(0)),
+    option(
+        "--model model_file",
+        "Judge this model on DATA: roc, precision-recall, reliability or confusion.",
+        "MODEL",
+        type=Path,
+    ),
     run=tracing.RUN,
     columns=COLUMNS,
     reading=READING,
@@ -52,6 +62,7 @@ def command(
     positive: str | None,
     picture: str,
     step: int | None,
+    model_file: Path | None,
     run: dict[str, Any],
     columns: Any,
     reading: Any,
@@ -62,20 +73,33 @@ def command(
     """
     from novikoff.show.picture_files import checked_suffix, save
 
-    check_output(output, data)
-    checked_suffix(output, picture, step)
-    examples = tracing.source(data, target, reading, columns, run)
+    check_output(output, data, model_file)
+    if model_file or picture in OF_A_MODEL:
+        from novikoff.cli.reports.pictures import draw_model
+
+        if data is None or step is not None or any(value is not False for value in run.values()):
+            raise UsageError("A model's picture needs DATA, and takes no options of a run.")
+        chosen = target, positive, columns, reading
+        draw: Callable[[], None] = partial(draw_model, picture, output, model_file, data, *chosen)
+    else:
+        checked_suffix(output, picture, step)
+        examples = tracing.source(data, target, reading, columns, run)
+        draw = partial(save, _two_class_trace(examples, positive, run), output, picture, step)
+    with warnings.catch_warnings(record=True) as caught, progress_bar("Drawing"):
+        draw()
+    # Matplotlib warns once for every letter that it has no font for.
+    for text in dict.fromkeys(_plainly(str(warning.message)) for warning in caught):
+        note(f"Note: {text}")
+    note(f"Wrote {output}")
+
+
+def _two_class_trace(examples: Any, positive: str | None, run: dict[str, Any]) -> Any:
     if examples:
         tracing.two_sides(examples, positive)  # which asks for a choice among more
     trace = tracing.traced(examples, tracing.exercise(examples, positive, run))
     if trace.float_note:
         note(f"Note: {trace.float_note}")
-    with warnings.catch_warnings(record=True) as caught, progress_bar("Drawing"):
-        save(trace, output, picture, step)
-    # Matplotlib warns once for every letter that it has no font for.
-    for text in dict.fromkeys(_plainly(str(warning.message)) for warning in caught):
-        note(f"Note: {text}")
-    note(f"Wrote {output}")
+    return trace
 
 
 def _plainly(warning: str) -> str:
