@@ -88,7 +88,7 @@ def file_races() -> Iterator[Race]:
         def same_verdicts(ours, theirs, X=X, sides=sides):
             return max(map(partial(same_verdict, X), sides, ours, theirs))
 
-        # Presolve does nearly all the work on text. Without it HiGHS takes up to many times longer.
+        # HiGHS is fastest with presolve, which does nearly all the work on text.
         peers = {"HiGHS simplex": partial(each, highs, solver="simplex", presolve="on")}
         verdict = partial(each, certify, best_margin=False)
         yield Race(f"certify {name}, the verdict", verdict, peers, same_verdicts, floor=2, goal=10)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from novikoff.estimators.primal import Perceptron
     from novikoff.files.formats.libsvm import read_libsvm
     from novikoff.persistence import load, save
+    from novikoff.pipeline.audit.auditing import audit
     from novikoff.pipeline.audit.certifying import certify
     from novikoff.pipeline.model import Model
     from novikoff.pipeline.train import train
@@ -35,6 +36,7 @@ __all__ = [
     "Tagger",
     "Trace",
     "UsageError",
+    "audit",
     "certify",
     "fit_distributed",
     "load",
@@ -59,6 +61,7 @@ _HOMES = {
     "Tagger": "tagging.tagger",
     "Trace": "show.trace",
     "UsageError": "errors",
+    "audit": "pipeline.audit.auditing",
     "certify": "pipeline.audit.certifying",
     "fit_distributed": "estimators.distributed",
     "load": "persistence",

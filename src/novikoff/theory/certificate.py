@@ -1,7 +1,7 @@
 """A proof that rows are separable, or that they are not."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from novikoff.errors import DataError
+from novikoff.notebooks import html_table
 from novikoff.theory import checks
 from novikoff.theory.rows import Plane, Rows, as_labels, as_matrix, as_signs, finite_matrix
 
@@ -119,6 +120,12 @@ class Certificate:
         if len(named) > 12:
             listed += f" and {len(named) - 12:,} more"
         return "Not separable: " + self.reason(("rows " if len(named) > 1 else "row ") + listed)
+
+    def _repr_html_(self) -> str:
+        given = [(field.name, getattr(self, field.name)) for field in fields(self) if field.repr]
+        with np.printoptions(precision=6, threshold=12):
+            shown = [(name, str(value)) for name, value in given if value is not None]
+        return html_table(shown, str(self), header=False)
 
     def reason(self, rows: str) -> str:
         """Why a conflict is one, in words, given a phrase that names its rows."""

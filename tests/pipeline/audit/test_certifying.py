@@ -92,3 +92,9 @@ def test_ten_flipped_banknotes_are_among_the_rows_to_remove(real_data):
     y, wrong = table[:, -1] > 0, np.random.default_rng(0).choice(len(table), 10, replace=False)
     y[wrong] ^= True
     assert set(certify(table[:, :-1], y, bounds=True).errors.remove[:10]) == set(wrong)
+
+
+def test_a_notebook_shows_the_fields_of_the_answer():
+    html = certify(pd.DataFrame({**TEXTBOOK, "y": ["<i>", "<i>", "0"]}))._repr_html_()
+    assert "<th>margin</th><td>0.4714" in html and "&lt;i&gt;" in html
+    assert "<th>point</th>" not in html and "examples" not in html

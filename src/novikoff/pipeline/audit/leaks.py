@@ -5,9 +5,8 @@ nearest ones. A leak does that far better than the other columns. Where several 
 stands out, the data is simply easy.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,12 +53,10 @@ def find_giveaways(
     present, sampled = np.unique(classes[rows], return_inverse=True)
     if len(rows) < FEWEST_ROWS or len(present) < 2:
         return None
-    few = _even_sample(sampled, SCREEN_ROWS)
-    screened, count = [], 0
-    for column in _columns(recipe, table.take(rows), sampled):
-        screened.append((_tried(*column, sampled, few).error, count, column))
-        screened, count = sorted(screened)[:FINALISTS], count + 1
-    trials = [_tried(*column, sampled, slice(None)) for _, _, column in screened]
+    names, values, numeric = _columns(recipe, table.take(rows), sampled)
+    few, count = _even_sample(sampled, SCREEN_ROWS), len(names)
+    finalists = np.argsort(-_purity(values[few], sampled[few]), kind="stable")[:FINALISTS]
+    trials = [_tried(names[j], values[:, j], j < numeric, sampled) for j in finalists]
     trials.sort(key=lambda trial: trial.error)
 
     ends = range(1, min(len(trials), 1 + max(1, int(MOST_LEAKS * count))))
@@ -92,10 +89,11 @@ def leak_warning(found: Giveaways, can_ignore: bool) -> str:
     claim = f"Column {names} alone gives" if one else f"Columns {names} each give"
     other = found.best_other
     against = f", where the next best column has {other.accuracy:.1%}" if other else ""
+    they_are, them = ("it is", "it") if one else ("they are", "them")
     return (
-        f"{claim} the label away: {worst:.1%} right{against}. If {'it is' if one else 'they are'} "
-        f"not known until the label is, the accuracy will not hold in use. Leave "
-        f"{'it' if one else 'them'} out{' with --ignore' * can_ignore} in that case."
+        f"{claim} the label away: {worst:.1%} right, averaged over the classes{against}. "
+        f"If {they_are} known only once the label is, leave {them} out"
+        f"{' with --ignore' * can_ignore}, or the accuracy will not hold in use."
     )
 
 
@@ -120,41 +118,50 @@ def _even_sample(classes: NDArray[np.integer], size: int) -> NDArray[np.intp]:
 
 def _columns(
     recipe: Recipe, table: Table | SparseTable, classes: NDArray[np.intp]
-) -> Iterator[tuple[str, NDArray[Any], bool]]:
-    """Each column's name, a number for each row, and whether those numbers have an order."""
+) -> tuple[list[str], Floats, int]:
+    """Their names, a number for each row and column, and how many columns come first as numeric."""
     if isinstance(table, SparseTable):
-        # A feature that few rows hold can tell little, and there may be millions of those.
-        indices, counts = np.unique(table.X.indices, return_counts=True)
-        common = indices[counts >= np.bincount(classes).min() / 2]
-        for index, values in zip(common, table.X[:, common].T.tocsr(), strict=True):
-            yield str(index), values.toarray().ravel(), True
-    elif isinstance(recipe, TableRecipe):
-        if recipe.numbers.columns:
-            numbers = recipe.numbers.encode(table, np.float64).T
-            for name, values in zip(recipe.numbers.columns, numbers, strict=False):
-                yield name, values, True
-        for part in recipe.categories:
-            yield part.column, distinct(table[part.column])[1], False
-        for words in recipe.words:
-            yield words.column, _telling_words(words.encode(table, no_note), classes), False
+        # A feature that most rows of every class lack tells little, and there may be millions.
+        used = np.unique(table.X.indices)
+        shares = _shares(table.X[:, used], classes).max(axis=1)
+        common = np.union1d(used[shares >= 0.5], used[np.argsort(-shares)[:FINALISTS]])
+        return list(map(str, common)), table.X[:, common].toarray(), len(common)
+    assert isinstance(recipe, TableRecipe)
+    numeric = len(recipe.numbers.columns)
+    parts: list[np.ndarray] = []
+    if numeric:
+        parts.append(recipe.numbers.encode(table, np.float64)[:, :numeric])
+    parts += [distinct(table[part.column])[1] for part in recipe.categories]
+    parts += [_telling_words(part.encode(table, no_note), classes) for part in recipe.words]
+    return recipe.columns, np.column_stack(parts).astype(np.float64, copy=False), numeric
+
+
+def _shares(X: Matrix, classes: NDArray[np.intp]) -> Floats:
+    """Features x classes: the share of the class's rows that hold the feature."""
+    members = np.equal.outer(classes, np.arange(classes.max() + 1))
+    return (X != 0).T @ (members / members.sum(axis=0))
 
 
 def _telling_words(X: Matrix, classes: NDArray[np.intp]) -> Floats:
     """Which of a few words each text holds: for each class, the word that marks it best."""
     if not X.shape[1]:
         return np.zeros(len(classes))
-    held, members = X.sign(), np.equal.outer(classes, np.arange(classes.max() + 1))
-    shares = held.T @ (members / members.sum(axis=0))
+    shares = _shares(X, classes)
     marks = np.unique((shares - shares.mean(axis=1, keepdims=True)).argmax(axis=0))
-    return held[:, marks] @ 2.0 ** np.arange(len(marks))
+    return (X[:, marks] != 0) @ 2.0 ** np.arange(len(marks))
 
 
-def _tried(
-    column: str, values: NDArray[Any], ordered: bool, classes: NDArray[np.intp], rows: Any
-) -> _Trial:
-    """Each of these rows gets the class that the other rows with its value vote for."""
-    order = np.argsort(values[rows], kind="stable")
-    values, classes = values[rows][order], classes[rows][order]
+def _purity(values: Floats, classes: NDArray[np.intp]) -> Floats:
+    """For all columns at once: how often a row has the class of the next in the column's order."""
+    ranked = classes.astype(np.uint8)[np.argsort(np.ascontiguousarray(values.T))]
+    agreeing = ranked[:, 1:] == ranked[:, :-1]
+    return (agreeing / np.bincount(classes)[ranked[:, 1:]]).sum(axis=1)
+
+
+def _tried(column: str, values: Floats, ordered: bool, classes: NDArray[np.intp]) -> _Trial:
+    """Each row gets the class that the other rows with its value vote for."""
+    order = np.argsort(values, kind="stable")
+    values, classes = values[order], classes[order]
     starts, stops = np.searchsorted(values, values), np.searchsorted(values, values, "right")
     different = int(np.count_nonzero(starts == np.arange(len(values))))
     if ordered:  # a value that few rows share borrows its neighbours

@@ -1,4 +1,4 @@
-"""Reading a path or a frame for `certify`."""
+"""Reading a path or a frame for `certify` and `audit`."""
 
 import logging
 from dataclasses import fields
@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 def reading_and_columns(settings: dict[str, Any], caller: str) -> tuple[Reading, Columns]:
     left = {name: value for name, value in settings.items() if value is not None}
+    if "input_format" in left:
+        left["format"] = left.pop("input_format")
     given = [
         {each.name: left.pop(each.name) for each in fields(kind) if each.name in left}
         for kind in (Reading, Columns)
@@ -28,10 +30,14 @@ def reading_and_columns(settings: dict[str, Any], caller: str) -> tuple[Reading,
 
 def read_for_certify(source: Any, target: ColumnName | None, settings: dict[str, Any]) -> Examples:
     examples = read_examples(source, target, *reading_and_columns(settings, "certify"))
-    log.info("Read %s", examples.found)
-    for note in examples.notes:
-        log.warning(note)
+    log_reading(examples.found, examples.notes)
     return examples
+
+
+def log_reading(found: str, notes: list[str]) -> None:
+    log.info("Read %s", found)
+    for note in notes:
+        log.warning(note)
 
 
 def positive_class(examples: Examples, positive: Any) -> int:
