@@ -48,6 +48,12 @@ class Decider:
             return scores.argmax(axis=1)
         return np.where(scores[:, 0] > self.cutoff, self.positive, 1 - self.positive)
 
+    def class_of(self, scores: list[float]) -> int:
+        """The same for one row."""
+        if len(scores) > 1:
+            return scores.index(max(scores))
+        return self.positive if scores[0] > self.cutoff else 1 - self.positive
+
     def probabilities(self, scores: Floats) -> Floats:
         """Rows x classes."""
         return probabilities(by_class(self.sign * scores), self.known_temperature())

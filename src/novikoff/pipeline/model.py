@@ -1,9 +1,10 @@
 """A trained model: a column recipe, the classes and the weights."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,17 @@ from novikoff.features.choices import ColumnName
 from novikoff.features.inputs import open_input
 from novikoff.features.labels import Labels
 from novikoff.features.stored import pack_recipe, unpack_layout, unpack_recipe
-from novikoff.files.sources import Expected, Reading
+from novikoff.features.table import TableRecipe
+from novikoff.files.sources import Expected, Reading, open_source
 from novikoff.files.table import SparseTable, Table
 from novikoff.notebooks import html_table
+from novikoff.pipeline.corrections import read_corrections
 from novikoff.pipeline.decider import Decider
 from novikoff.pipeline.evaluation import Evaluation, Scorecard
+from novikoff.pipeline.explanations import Explainer, Explanation, planes_of
+from novikoff.pipeline.records import Record, RecordScorer, as_mapping, indexed_row
 from novikoff.pipeline.report import Report
+from novikoff.pipeline.update import corrected
 from novikoff.pipeline.weights import FeatureWeights
 from novikoff.saving.container import write_snapshot
 from novikoff.training import Learner, Snapshot, restore_learner
@@ -30,8 +36,9 @@ from novikoff.training import Learner, Snapshot, restore_learner
 class Model:
     """What `novikoff.train` returns, and what `novikoff.load` reads back.
 
-    `source` is always a path or a pandas, Polars or Arrow table. Its columns are matched by name.
-    `reading` takes overrides such as `delimiter=";"`, as in `train`.
+    `source` is always a path, a list of dicts, or a pandas, Polars or Arrow table. Its columns are
+    matched by name. `reading` takes overrides such as `delimiter=";"`, as in `train`.
+    A `record` is a dict from columns to cells, or a string for a model of one column.
     """
 
     recipe: Recipe
@@ -50,7 +57,7 @@ class Model:
     @property
     def positive(self) -> Any:
         """Of two classes, the one that scores, the threshold and AUC refer to."""
-        return self.classes.tolist()[self.decider.positive] if len(self.labels) == 2 else None
+        return self._class_list[self.decider.positive] if len(self.labels) == 2 else None
 
     @property
     def threshold(self) -> float | None:
@@ -72,6 +79,40 @@ class Model:
         """The probability of each class for each row, in the order of `classes`."""
         self.decider.known_temperature()
         return self.decider.probabilities(self._scores(source, reading))
+
+    def predict_one(self, record: Record) -> Any:
+        """What `predict` gives this row, in a small part of the time. Threads may share it."""
+        return self._class_list[self.decider.class_of(self._record_scores(record))]
+
+    def predict_proba_one(self, record: Record) -> dict[Any, float]:
+        """The probability of each class."""
+        chances = self.decider.probabilities(np.array([self._record_scores(record)]))
+        return dict(zip(self._class_list, chances[0].tolist(), strict=True))
+
+    def explain(self, record: Record) -> Explanation:
+        """Each column's and word's share of the score."""
+        explainer, block = self.explainer, self._record_block(as_mapping(record, self.recipe))
+        scores = self.score_block(block)
+        (number,) = classes = self.decider.classes(scores)
+        (plane,) = planes = planes_of(classes, scores.shape[1])
+        score, base = float(scores[0, plane]), float(self.hyperplanes()[1][plane])
+        return Explanation(self._class_list[number], score, base, *explainer.shares(block, planes))
+
+    def update(self, source: Any, target: ColumnName | None = None, **reading: Any) -> "Model":
+        """A new model that has also learned these few rows. This one is left as it is.
+
+        They may bring new classes, categories and words. Its `report` tells how they fare.
+        """
+        with (
+            open_source(source, Reading(**reading), self.layout) as opened,
+            open_input(opened, opened.reading, self.recipe, self.layout) as data,
+        ):
+            new = read_corrections(data, target, self.recipe, self.labels)
+            with naming_rows(new.rows):
+                learner, decider, right = corrected(self.learner, self.decider, new, data.note)
+            model = Model(new.recipe, new.labels, learner, decider, self.layout, self.class_weight)
+            model.report = Report(len(right), False, float(right.mean()), opened.notes)
+            return model
 
     def evaluate(self, source: Any, target: ColumnName | None = None, **reading: Any) -> Evaluation:
         """Compare predictions with labels. `target` is needed if the label has another name."""
@@ -99,18 +140,27 @@ class Model:
         if not self.learner.is_linear:
             raise ModelError("A kernel model or a voted one has no single set of weights.")
         coef, intercept = self.learner.hyperplanes()
-        return coef if self.decider.positive else 0.0 - coef, self.decider.scores(intercept[None])[
-            0
-        ]
+        (intercept,) = self.decider.scores(intercept[None])
+        return coef if self.decider.positive else 0.0 - coef, intercept
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.recipe, self.hyperplanes()[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_snapshot("Model", self.snapshot(), path)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write a linear model on numeric and categorical columns as ONNX."""
-        from novikoff.pipeline.export import export
+        from novikoff.saving.onnx import export
 
-        export(self, path)
+        if not self.learner.is_linear:
+            raise ModelError(
+                "Only a linear model can be exported, not a kernel model or a voted one. "
+                "Train without --kernel and --keep voted."
+            )
+        decision = self.decider.positive, self.decider.cutoff, self.decider.temperature
+        export(path, self.recipe, self.hyperplanes(), self.labels.names, *decision)
 
     def classify(self, block: Table | SparseTable, note: Note = no_note) -> NDArray[np.integer]:
         """The class number of each row of a block."""
@@ -125,6 +175,27 @@ class Model:
     def _scores(self, source: Any, reading: dict[str, Any]) -> Floats:
         with open_input(source, Reading(**reading), self.recipe, self.layout) as data:
             return np.concatenate([self.score_block(block, data.note) for block in data.blocks()])
+
+    def _record_scores(self, record: Record) -> list[float]:
+        mapping = record if type(record) is dict else as_mapping(record, self.recipe)
+        scores = self._record_scorer and self._record_scorer.scores(mapping)
+        return scores or self.score_block(self._record_block(mapping))[0].tolist()
+
+    def _record_block(self, record: Mapping[Any, Any]) -> Table | SparseTable:
+        if self.layout is None:
+            return indexed_row(record)
+        with open_input([record], Reading(), self.recipe, self.layout) as data:
+            return next(data.blocks())
+
+    @cached_property
+    def _record_scorer(self) -> RecordScorer | None:
+        if not (isinstance(self.recipe, TableRecipe) and self.learner.is_linear):
+            return None
+        return RecordScorer(self.recipe, self.learner, self.decider)
+
+    @cached_property
+    def _class_list(self) -> list[Any]:
+        return self.classes.tolist()
 
     def snapshot(self) -> Snapshot:
         arrays: dict[str, NDArray[Any]] = {}

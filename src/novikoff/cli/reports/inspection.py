@@ -18,7 +18,7 @@ def as_json(model: Model) -> dict[str, Any]:
 
 
 def show(model: Model, most: int) -> None:
-    say_fields(summary.lines(model))
+    say_fields(summary.lines(model) + (summary.decision(model) if model.decider.aim else []))
     if columns := list(_columns(model).items()):
         say()
         rows = [(name, use.pop("kind"), _details(use)) for name, use in columns[:most]]

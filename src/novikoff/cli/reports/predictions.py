@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,30 @@ from novikoff.features.choices import find_columns
 from novikoff.features.inputs import open_input
 from novikoff.features.spelling import distinct
 from novikoff.files.sources import Reading
-from novikoff.files.table import Column, Table
+from novikoff.files.table import Column, SparseTable, Table
+from novikoff.pipeline.explanations import planes_of
 from novikoff.pipeline.model import Model
+
+_REASONS = 3
+
+
+class Extras(NamedTuple):
+    """The columns that follow the prediction."""
+
+    scores: bool
+    proba: bool
+    top: int | None
+    explain: bool
+
+    def names(self, classes: list[str]) -> list[str]:
+        scores = ["score"] if len(classes) == 2 else [f"score_{name}" for name in classes]
+        places = range(1, 1 + min(self.top or 0, len(classes)))
+        return [
+            *(scores * self.scores),
+            *([f"proba_{name}" for name in classes] * self.proba),
+            *(name for place in places for name in (f"top{place}", f"top{place}_proba")),
+            *(["explanation"] * self.explain),
+        ]
 
 
 def write_predictions(
@@ -25,7 +47,7 @@ def write_predictions(
     source: Any,
     reading: Reading,
     copy: list[str],
-    scores: bool,
+    extras: Extras,
     guard: bool,
 ) -> None:
     on_terminal, guarded = file.isatty(), list[str]()
@@ -40,15 +62,23 @@ def write_predictions(
     classes = safe(np.array(model.labels.names, object))
     with open_input(source, reading, model.recipe, model.layout) as data:
         copied = find_columns(copy, data.names, "--copy")
-        added = ["prediction", *(_score_names(model) if scores else [])]
+        added = ["prediction", *extras.names(model.labels.names)]
         if twice := [name for name in copied if name in added]:
             raise UsageError(f"--copy: the result has its own column {twice[0]!r}. Leave it out.")
         header = [safe(np.array([*copied, *added], object)).tolist()]
         for block in data.blocks(copied):
             columns: list[Any] = [safe(block[name]) for name in copied if isinstance(block, Table)]
-            columns.append(classes[model.classify(block, data.note)])
-            if scores:
-                columns.extend(model.score_block(block, data.note).T.tolist())
+            scores = model.score_block(block, data.note)
+            columns.append(classes[predicted := model.decider.classes(scores)])
+            if extras.scores:
+                columns.extend(scores.T.tolist())
+            if extras.proba or extras.top:
+                chances = model.decider.probabilities(scores)
+                columns.extend(chances.T.tolist() if extras.proba else [])
+                for ranked in np.argsort(-chances, kind="stable").T[: extras.top or 0]:
+                    columns += [classes[ranked], chances[np.arange(len(block)), ranked].tolist()]
+            if extras.explain:
+                columns.append(safe(_reasons(model, block, predicted)))
             _write_rows(file, [*header, *zip(*columns, strict=True)])
             header = []
         if guarded:
@@ -58,8 +88,15 @@ def write_predictions(
             )
 
 
-def _score_names(model: Model) -> list[str]:
-    return ["score"] if len(model.labels) == 2 else [f"score_{name}" for name in model.labels.names]
+def _reasons(model: Model, block: Table | SparseTable, predicted: Column) -> Column:
+    """The largest shares that speak for each row's class."""
+    planes, texts = model.learner.n_planes, []
+    signs = np.where((predicted == model.decider.positive) | (planes > 1), 1, -1).tolist()
+    rows = model.explainer.shares(block, planes_of(predicted, planes))
+    for sign, shares in zip(signs, rows, strict=True):
+        pushes = [(name, sign * share) for name, share in shares.items() if sign * share > 0]
+        texts.append("; ".join(f"{name} ({push:+.3g})" for name, push in pushes[:_REASONS]))
+    return np.array(texts, object)
 
 
 def _write_rows(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:

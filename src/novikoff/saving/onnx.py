@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError, UsageError
-from novikoff.features.base import Floats, listed
+from novikoff.features.base import Floats, Recipe, listed
 from novikoff.features.numeric import Numbers
 from novikoff.features.styles import NUMBER, Style
 from novikoff.features.table import TableRecipe
@@ -23,9 +23,6 @@ except ModuleNotFoundError:
     raise UsageError(
         'Export needs onnx. In a clone of novikoff, run: pip install ".[onnx]"'
     ) from None
-
-if TYPE_CHECKING:
-    from novikoff.pipeline.model import Model
 
 _OPSETS = {"": 13, "ai.onnx.ml": 2}
 
@@ -55,31 +52,37 @@ class _Graph:
         return name
 
 
-def export(model: "Model", path: str | os.PathLike[str]) -> None:
-    _check_exportable(model)
+def export(
+    path: str | os.PathLike[str],
+    recipe: Recipe,
+    planes: tuple[Floats, Floats],
+    classes: list[str],
+    positive: int,
+    cutoff: float,
+    temperature: float | None,
+) -> None:
+    """Of two classes, the `positive` one is predicted where the score is above the cutoff."""
+    _check_exportable(recipe)
     graph = _Graph()
-    scores = _add_scores(graph, model)
-    decider = model.decider
-    if len(model.labels) == 2:
+    scores = _add_scores(graph, recipe, *planes)
+    if len(classes) == 2:
         score = graph.add("Squeeze", scores, np.array([1], np.int64))
-        number = graph.add(
-            "Cast", graph.add("Greater", score, decider.cutoff), to=TensorProto.INT64
+        number = graph.add("Cast", graph.add("Greater", score, cutoff), to=TensorProto.INT64)
+        names, logits = (
+            classes[:: 1 if positive else -1],
+            graph.add("Mul", scores, np.eye(2)[positive]),
         )
-        names = model.labels.names[:: 1 if decider.positive else -1]
-        logits = graph.add("Mul", scores, np.eye(2)[decider.positive])
     else:
-        number, names = graph.add("ArgMax", scores, axis=1, keepdims=0), model.labels.names
-        logits = scores
+        number, names, logits = graph.add("ArgMax", scores, axis=1, keepdims=0), classes, scores
     graph.add("Gather", np.array(names, object), number, result="label")
 
-    planes = 1 if len(model.labels) == 2 else len(model.labels)
     outputs = [
         helper.make_tensor_value_info("label", TensorProto.STRING, ["rows"]),
-        helper.make_tensor_value_info("scores", TensorProto.DOUBLE, ["rows", planes]),
+        helper.make_tensor_value_info("scores", TensorProto.DOUBLE, ["rows", len(planes[1])]),
     ]
-    if decider.temperature is not None:
-        graph.add("Softmax", graph.add("Div", logits, decider.temperature), result="probabilities")
-        shape: list[Any] = ["rows", len(model.labels)]
+    if temperature is not None:
+        graph.add("Softmax", graph.add("Div", logits, temperature), result="probabilities")
+        shape: list[Any] = ["rows", len(classes)]
         outputs.append(helper.make_tensor_value_info("probabilities", TensorProto.DOUBLE, shape))
     exported = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, "perceptron", graph.inputs, outputs, graph.constants),
@@ -87,31 +90,24 @@ def export(model: "Model", path: str | os.PathLike[str]) -> None:
         producer_name="novikoff",
         producer_version=version("novikoff"),
     )
-    described = {**graph.columns, "classes": model.labels.names}
+    described = {**graph.columns, "classes": classes}
     helper.set_model_props(exported, {key: json.dumps(value) for key, value in described.items()})
     with atomic_write(path) as file:
         file.write(exported.SerializeToString())
 
 
-def _check_exportable(model: "Model") -> None:
-    if not model.learner.is_linear:
-        raise ModelError(
-            "Only a linear model can be exported, not a kernel model or a voted one. "
-            "Train without --kernel and --keep voted."
-        )
-    if not isinstance(model.recipe, TableRecipe):
+def _check_exportable(recipe: Recipe) -> None:
+    if not isinstance(recipe, TableRecipe):
         return
-    times = [name for name, style in model.recipe.numbers.styled.items() if style.measure != NUMBER]
-    if others := [part.column for part in model.recipe.words] + times:
+    times = [name for name, style in recipe.numbers.styled.items() if style.measure != NUMBER]
+    if others := [part.column for part in recipe.words] + times:
         raise ModelError(
             "Only numeric and categorical columns can be exported, not the text, dates or times in "
             f"{listed(others)}. Train with those under --ignore."
         )
 
 
-def _add_scores(graph: _Graph, model: "Model") -> str:
-    recipe = model.recipe
-    coef, intercept = model.hyperplanes()
+def _add_scores(graph: _Graph, recipe: Recipe, coef: Floats, intercept: Floats) -> str:
     if isinstance(recipe, TableRecipe):
         numbers, categories = recipe.numbers, recipe.categories
     else:

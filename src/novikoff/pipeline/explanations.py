@@ -1,0 +1,68 @@
+"""What each column and each word adds to the score of a linear model."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy  # which loads scipy.sparse only when it is used
+
+from novikoff.features.base import Floats, Recipe
+from novikoff.features.table import TableRecipe
+from novikoff.features.words import Words, words_of
+from novikoff.files.columns import text_of
+from novikoff.files.table import SparseTable, Table
+from novikoff.notebooks import html_table
+
+
+class Explanation(NamedTuple):
+    """`base` and the `shares` add up to `score`.
+
+    The score is that of the positive class, or with more than two that of the predicted one.
+    A scaled number has no share at its mean, so the base is the score of an average row.
+    """
+
+    prediction: Any
+    score: float
+    base: float
+    shares: dict[str, float]  # by column, or "column: word"; the largest in size first
+
+    def _repr_html_(self) -> str:
+        lines = [*self.shares.items(), ("(base)", self.base), ("(score)", self.score)]
+        rows = [("", "share"), *((name, f"{share:+.4g}") for name, share in lines)]
+        return html_table(rows, f"Predicted: {self.prediction}")
+
+
+class Explainer:
+    def __init__(self, recipe: Recipe, coef: Floats) -> None:
+        self._recipe, self._coef = recipe, coef
+        self._texts: list[tuple[Words, int]] = []  # each with its first feature
+        if isinstance(recipe, TableRecipe):
+            self._sources = recipe.sources()
+            self._texts = [(p, self._sources.index(p.column)) for p in recipe.words if p.width]
+        else:
+            self._sources = recipe.feature_names()
+
+    def shares(self, block: Table | SparseTable, planes: Any) -> Iterator[dict[str, float]]:
+        """For each row, in the score of its own plane."""
+        X = scipy.sparse.csr_matrix(self._recipe.apply(block))
+        features_of = lru_cache(2**16)(lambda part, term: part.encode_cell(term)[0])
+        for row, (start, stop) in enumerate(pairwise(X.indptr)):
+            names: dict[int, str] = {}
+            for part, first in self._texts if isinstance(block, Table) else ():
+                # A model keeps only the hash of a rare word, so the row itself gives the names.
+                words = words_of(text_of(block[part.column][row]))  # type: ignore[index]
+                for term in [*map(" ".join, pairwise(words)), *words]:
+                    names |= {first + j: f"{part.column}: {term}" for j in features_of(part, term)}
+            features, shares = X.indices[start:stop], defaultdict[str, float](float)
+            terms = self._coef[planes[row], features] * X.data[start:stop]
+            for feature, term in zip(features.tolist(), terms.tolist(), strict=True):
+                shares[names.get(feature, self._sources[feature])] += term
+            yield dict(sorted(shares.items(), key=lambda item: -abs(item[1])))
+
+
+def planes_of(classes: np.ndarray, planes: int) -> np.ndarray:
+    """Those that explain these predictions."""
+    return classes if planes > 1 else np.zeros_like(classes)
