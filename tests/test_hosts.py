@@ -8,6 +8,7 @@ import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -16,6 +17,8 @@ from scipy import sparse
 
 import novikoff
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron
+from novikoff.atomic import atomic_write
+from novikoff.cli.app import main
 from tests.samples import noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -138,6 +141,50 @@ except KeyboardInterrupt:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.stdout.read().endswith("interrupted False\n")
+
+
+def test_other_packages_named_tuples_are_left_alone():
+    script = f"""{TEXTBOOK_FIT}
+import collections, numba
+Shelf = collections.namedtuple("Shelf", "holds add_row")
+print(numba.njit(lambda shelf: shelf.holds + shelf.add_row)(Shelf(1, 2)))
+"""
+    assert python(script) == "-3.0\n3\n"
+
+
+def test_without_the_compiler_the_cause_is_named():
+    script = """
+import novikoff
+try:
+    from novikoff import Perceptron
+except novikoff.UsageError as error:
+    print(error)
+"""
+    assert "Unset NUMBA_DISABLE_JIT" in python(script, NUMBA_DISABLE_JIT="1")
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
+    (path := tmp_path / "greek.csv").write_text("β,y\n3,1\n1,-1\n", encoding="utf-8")
+    command = [sys.executable, "-m", "novikoff", "trace", path, "--format", "markdown"]
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}  # as Windows gives a pipe
+    assert "β".encode() in subprocess.check_output(command, env=environment)
+
+
+def test_click_does_not_expand_patterns_on_windows(monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("q[1].csv").write_text("x,y\n0,a\n1,b\n")
+    Path("q1.csv").write_text("x,y\n0,a\n0,b\n")
+    monkeypatch.setattr("click.core.os", SimpleNamespace(name="nt", environ=os.environ))
+    monkeypatch.setattr(sys, "argv", ["novikoff", "certify", "q[1].csv"])
+    with pytest.raises(SystemExit):
+        main()
+    assert capsys.readouterr().out.startswith("Separable")
+
+
+def test_a_device_with_no_file_name_can_be_written(monkeypatch):
+    monkeypatch.setattr(Path, "resolve", lambda path: Path("/"))  # as NUL has none on Windows
+    with atomic_write(os.devnull) as device:
+        assert device.write(b"gone") == 4
 
 
 def test_importing_and_help_load_nothing_heavy():
