@@ -106,6 +106,33 @@ def dual(K, y, visits):
     return alpha, b
 
 
+def on_a_budget(K, y, visits, budget, margin=0.0):
+    """Each row's signed weight, and b, after each visit."""
+    coef, b, support, history = np.zeros(len(y)), 0.0, [], []
+    for i in visits:
+        if y[i] * (coef @ K[i] + b) <= margin:
+            if i not in support and len(support) < budget:
+                support.append(i)
+            coef, b = coef.copy(), b + y[i]
+            coef[support] += y[i] * np.linalg.solve(K[np.ix_(support, support)], K[support, i])
+        history.append((coef, b))
+    return history
+
+
+def penalised(X, y, visits, eta, alpha, l1_ratio, margin=0.0):
+    """w and b after each visit."""
+    w, paid, b, owed, history = np.zeros(X.shape[1]), np.zeros(X.shape[1]), 0.0, 0.0, []
+    for i in visits:
+        step = eta * y[i] * (y[i] * (dot(w, X[i]) + b) <= margin)
+        w, b = w * max(0, 1 - (1 - l1_ratio) * eta * alpha) + step * X[i], b + step
+        owed += l1_ratio * eta * alpha
+        shrunk = np.sign(w) * np.maximum(0, abs(w) - owed - np.sign(w) * paid)
+        shrunk = np.where(X[i] != 0, shrunk, w)
+        w, paid = shrunk, paid + shrunk - w
+        history.append((w, b))
+    return history
+
+
 def averaged(history):
     return tuple(np.mean(part, axis=0) for part in zip(*history, strict=True))
 

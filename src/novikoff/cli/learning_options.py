@@ -30,6 +30,13 @@ KERNELS = [
     option("--coef0", "Of poly.", "X", type=float, show_default="1"),
 ]
 
+_BELONGS_TO = {
+    "alpha": ["penalty"],
+    "l1_ratio": ["penalty", "elasticnet"],
+    "validation_fraction": ["early_stopping"],
+    "n_iter_no_change": ["early_stopping"],
+}
+
 
 def settings_from(**given: Any) -> dict[str, Any]:
     """Those that were given, as keyword arguments for the library."""
@@ -37,6 +44,10 @@ def settings_from(**given: Any) -> dict[str, Any]:
         raise UsageError(f"--rate must be a number above 0, not {given['eta0']}.")
     if given["margin"] is not None and not 0 <= given["margin"] < math.inf:
         raise UsageError(f"--margin must be a number of 0 or more, not {given['margin']}.")
+    for name, (owner, *kinds) in _BELONGS_TO.items():
+        if given.get(name) is not None and not (given[owner] in kinds if kinds else given[owner]):
+            flag, needed = name.replace("_", "-"), " ".join([owner.replace("_", "-"), *kinds])
+            raise UsageError(f"--{flag} has no effect without --{needed}. Add that, or drop it.")
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -79,6 +90,16 @@ LEARNING = Bundle(
         KERNEL_TITLE: [
             *KERNELS,
             option("--cache-size", "Memory for kernel values.", "MB", type=float),
+            option("--budget", "Keep at most N support rows.", "N", type=Count(1)),
+        ],
+        "Against overfitting": [
+            option(
+                "--penalty",
+                "Shrink the weights. l1 sets many of them to 0.",
+                type=one_of("l2", "l1", "elasticnet"),
+            ),
+            option("--alpha", "The penalty's strength.", "X", type=float, show_default="0.0001"),
+            option("--l1-ratio", "Of elasticnet.", "X", type=float, show_default="0.15"),
         ],
     },
 )

@@ -65,6 +65,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(**_HELPER_OPTIONS)(function))
 
 
+def spliced(function: Function) -> Function:
+    """As `inlined`, but never compiled on its own, which for a long function saves time."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def vector_operation(generate: Callable[..., Any]) -> Callable[..., Any]:
     """An operation that writes its own instructions. It is first given Numba's typing context."""
     return cast(Callable[..., Any], intrinsic(generate))

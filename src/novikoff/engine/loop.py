@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.jit import compiled, inlined, spliced
 from novikoff.engine.rules.rule import (
     Mistake,
     Rule,
@@ -52,7 +52,7 @@ class Workspace(NamedTuple):
     wrong: ndarray  # room for the planes that a rule finds wrong
 
 
-@inlined
+@spliced
 def sweep(
     rule: Rule,
     rows: Storage,
@@ -111,7 +111,7 @@ def sweep(
     return times[-1] if len(times) else len(order), updates, logged, NO_ROW
 
 
-@inlined
+@spliced
 def _note_step(
     rows: Storage,
     task: Task,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.jit import compiled, spliced
 from novikoff.engine.rules.rule import find_wrong, least, most
 from novikoff.engine.storage.rows import (
     Storage,
@@ -20,7 +20,7 @@ from novikoff.engine.storage.rows import (
 NOT_FINITE = -1  # in place of a number of wrong planes, or of a class
 
 
-@inlined
+@spliced
 def judge(
     rule: Any,
     rows: Storage,

@@ -1,1 +1,1 @@
-"""The scikit-learn classes: they validate, call `learning` and store."""
+"""The scikit-learn classes: they check their input, and call a `Learner`."""

@@ -28,6 +28,8 @@ from novikoff.training.weighting import row_weights
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
 
+_SHORT_OF_THE_AIM = ("not_separable", "max_iter", "max_updates")
+
 
 def _all_or_nothing(method: Callable[..., Any]) -> Callable[..., Any]:
     """After an error or Ctrl-C, the estimator is as it was."""
@@ -93,7 +95,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             The weights to start from, in place of zeros or of a warm start.
         """
         self._fit(X, y, sample_weight, coef_init, intercept_init)
-        if not self.converged_ and self._learner.options.keep in ("auto", "last"):
+        options, fell_short = self._learner.options, self.stop_reason_ in _SHORT_OF_THE_AIM
+        if fell_short and options.keep in ("auto", "last") and not options.penalty:
             from novikoff.estimators.advice import why_not_converged
 
             warnings.warn(why_not_converged(self._learner), ConvergenceWarning, stacklevel=2)
@@ -273,7 +276,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     @property
     def stop_reason_(self) -> str:
-        """One of "converged", "not_separable", "max_iter" and "max_updates"."""
+        """One of "converged", "not_separable", "max_iter", "max_updates" and "early_stopping"."""
         return self._fitted().stop_reason
 
     @property

@@ -9,8 +9,8 @@ class BatchPerceptron(BasePerceptron):
     """Gradient descent on the perceptron loss: each step sums the corrections of all mistakes.
 
     The parameters and attributes are those of `Perceptron`, without `rule`, `order`,
-    `random_state` and `keep="voted"`. A pass is one step, and counts as one update. An average is
-    over the steps.
+    `random_state`, `keep="voted"`, the penalty and early stopping. A pass is one step, and counts
+    as one update. An average is over the steps.
 
     Examples
     --------

@@ -13,7 +13,7 @@ from novikoff.training.matrix import Matrix
 class DualPerceptron(BasePerceptron):
     """The dual form: f(x) = sum of alpha_j y_j K(x_j, x) + b; a mistake adds eta to its alpha.
 
-    It has the parameters and attributes of `Perceptron`, and these.
+    It has the parameters and attributes of `Perceptron`, but for the penalty, and these.
 
     Parameters
     ----------
@@ -27,10 +27,13 @@ class DualPerceptron(BasePerceptron):
     coef0 : float
     cache_size : float
         Megabytes of kernel values to hold at most.
+    budget : int or None
+        The most support rows. Once there are so many, a step along another row is projected on
+        them, so the time grows only in proportion to the rows.
 
     Attributes
     ----------
-    alpha_, support_, support_vectors_
+    alpha_, dual_coef_, support_, support_vectors_
 
     Examples
     --------
@@ -50,6 +53,7 @@ class DualPerceptron(BasePerceptron):
         gamma: float | str = "scale",
         coef0: float = 1.0,
         cache_size: float = 200.0,
+        budget: int | None = None,
         rule: Any = "perceptron",
         keep: str = "auto",
         order: str | Sequence[int] = "shuffle",
@@ -60,6 +64,9 @@ class DualPerceptron(BasePerceptron):
         fit_intercept: bool = True,
         multiclass: str = "joint",
         random_state: Any = 0,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
         class_weight: Any = None,
         warm_start: bool = False,
         verbose: int = 0,
@@ -80,6 +87,11 @@ class DualPerceptron(BasePerceptron):
         alphas = np.zeros((learner.n_planes, learner.support.seen))
         alphas[:, learner.support.ids] = np.abs(learner.kept().coef)
         return alphas[0] if learner.n_planes == 1 else alphas
+
+    @property
+    def dual_coef_(self) -> np.ndarray:
+        """The kept weight of each support row, with its sign: a line for each of `intercept_`."""
+        return self._fitted().kept().coef.copy()
 
     @property
     def support_(self) -> np.ndarray:

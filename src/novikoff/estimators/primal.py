@@ -33,6 +33,14 @@ class Perceptron(BasePerceptron):
     multiclass : {"joint", "ovr"}
         "joint": move the true class up and its best rival down. "ovr": each against the rest.
     random_state : int, RandomState or None
+    penalty : {None, "l2", "l1", "elasticnet"}
+        Shrinks the weights at every visit, as in scikit-learn. "l1" sets many of them to 0.
+    alpha, l1_ratio : float
+        The strength of the penalty, and the share of L1 in "elasticnet".
+    early_stopping : bool
+        Whether to hold rows out, and stop once the accuracy on them no longer rises.
+    validation_fraction, n_iter_no_change : float, int
+        The share of those rows, and the passes to wait for a rise.
     class_weight : dict, "balanced" or None
         Scales the steps of each class's rows.
     warm_start : bool
@@ -71,6 +79,12 @@ class Perceptron(BasePerceptron):
         fit_intercept: bool = True,
         multiclass: str = "joint",
         random_state: Any = 0,
+        penalty: str | None = None,
+        alpha: float = 0.0001,
+        l1_ratio: float = 0.15,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
         class_weight: Any = None,
         warm_start: bool = False,
         verbose: int = 0,

@@ -9,7 +9,7 @@ import numpy as np
 from novikoff.training.snapshot import Snapshot
 
 NO_CAP = 2**63 - 1
-STOP_REASONS = ("converged", "not_separable", "max_iter", "max_updates")
+STOP_REASONS = ("converged", "not_separable", "max_iter", "max_updates", "early_stopping")
 _LATEST_CALLS = 1000  # whose mistakes are kept
 
 # Trains for a while, but for at most so many passes. Returns the mistakes of each pass that ended:
@@ -74,6 +74,7 @@ def drive(
     advance: Advance,
     visits_per_pass: int = 0,
     is_hopeless: Callable[[], bool] = lambda: False,
+    until_clean: bool = True,
 ) -> Iterator[None]:
     """Advance until a pass is clean, a proof says that none can be, or a limit is reached.
 
@@ -93,7 +94,7 @@ def drive(
         if ended := advance(pause - history.passes):
             history.passes += len(ended)
             history.mistakes += ended
-            if ended[-1] == 0:
+            if ended[-1] == 0 and until_clean:
                 history.stop_reason = "converged"
                 spared = (position.last_pass - history.passes) * visits_per_pass
                 history.visits = min(2**62, history.visits + spared)

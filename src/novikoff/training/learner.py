@@ -20,6 +20,7 @@ from novikoff.training.predictor import Predictor
 from novikoff.training.single import OneRowLoop
 from novikoff.training.snapshot import Snapshot
 from novikoff.training.state import State
+from novikoff.training.validation import Validation
 
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
@@ -83,11 +84,17 @@ class Learner:
             if progress:
                 progress(done, planned)
 
-        feed = InMemory(X, labels, row_weights, pauses=False, report=report, listen=listen)
+        validation, history = None, self.state.history
+        if pauses := self.options.early_stopping:
+            validation = Validation(self.state, Block(X, labels, row_weights))
+            row_weights = validation.row_weights
+        feed = InMemory(X, labels, row_weights, pauses=pauses, report=report, listen=listen)
         position, before = self.plan(feed, ask_after), self.passes
         planned = position.last_pass - before
         for _ in self.train(feed, position):
             report(self.passes - before)
+            if validation and self.passes < position.last_pass and validation.has_stalled():
+                history.stop_reason, position.last_pass = "early_stopping", self.passes
 
     def plan(self, feed: Feed, ask_after: int | None = None) -> Position:
         """How far the next run goes.
@@ -100,7 +107,8 @@ class Learner:
         position = Position(done + passes, options.max_updates)
         if position.update_cap:
             position.update_cap += self.updates
-        if not options.max_iter and options.kernel == "linear":
+        ends_otherwise = options.max_iter or options.early_stopping or options.penalty
+        if options.kernel == "linear" and not ends_otherwise:
             position.proof_pass = done + (ask_after or stopping.passes_before_proof(passes))
         return position
 
@@ -115,8 +123,9 @@ class Learner:
             return bool(state.certificate and not state.certificate.separable)
 
         state.certificate = None if self.passes < position.last_pass else state.certificate
+        settles = not state.options.penalty  # a penalty moves the weights in a clean pass too
         with feed.advancing(state, position) as advance:
-            for _ in drive(state.history, position, advance, visits_per_pass, is_hopeless):
+            for _ in drive(state.history, position, advance, visits_per_pass, is_hopeless, settles):
                 self._forget_derived()
                 yield
         self._forget_derived()
@@ -126,8 +135,12 @@ class Learner:
     ) -> None:
         """Visit the rows once, as given. An error changes nothing."""
         state, history = self.state, self.state.history
-        if state.pocket or state.options.kernel == "precomputed":
-            needy = "keep='pocket'" if state.pocket else "A precomputed kernel"
+        needs_all = {
+            "keep='pocket'": state.pocket,
+            "A precomputed kernel": state.options.kernel == "precomputed",
+            "early_stopping": state.options.early_stopping,
+        }
+        for needy in filter(needs_all.get, needs_all):
             raise UsageError(f"{needy} needs all rows at once. Call fit, not partial_fit.")
         X, visits = state.checked(X), history.visits
         history.update_cap = state.options.max_updates or NO_CAP

@@ -144,8 +144,12 @@ def fault_in(X: Matrix, row: int) -> RowError:
     return RowError(row, f"has {value} in column {column}. Fill the cell, or leave the row out.")
 
 
-def require_finite(X: Matrix) -> None:
-    """For when no full pass has looked at every row, which would have found the same."""
+def require_finite(X: Matrix, rows: np.ndarray | None = None) -> None:
+    """Of all rows, or at least of these."""
+    if rows is not None and 8 * len(rows) < X.shape[0]:
+        some = X[rows]
+        if np.isfinite(some.data if is_sparse(X) else some).all():
+            return
     values = X.data[: X.nnz] if is_sparse(X) else X.reshape(-1)
     for start in range(0, len(values), _CHECKED_AT_ONCE):
         finite = np.isfinite(values[start : start + _CHECKED_AT_ONCE])

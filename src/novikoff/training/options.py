@@ -16,6 +16,7 @@ FORMS = ("primal", "batch", "dual")
 KEEPS = ("auto", "last", "averaged", "pocket", "voted")
 ORDERS = ("shuffle", "cyclic", "first", "random")
 KERNELS = ("linear", "poly", "rbf", "precomputed")
+PENALTIES = ("l2", "l1", "elasticnet")
 _LARGEST_COUNT = 2**63 - 1
 
 
@@ -40,15 +41,20 @@ class Options:
     gamma: float | str = "scale"
     coef0: float = 1.0
     cache_size: float = 200.0
+    budget: int | None = None
     rule: str | LearningRule = "perceptron"
+    penalty: str | None = None
+    alpha: float = 0.0001
+    l1_ratio: float = 0.15
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
 
     def __post_init__(self) -> None:
         self._choice("form", FORMS)
         self._choice("keep", KEEPS[:-1] if self.is_batch else KEEPS)
         if not isinstance(self.rule, LearningRule):
             self._choice("rule", tuple(RULES))
-        if self.is_batch and not self.learning_rule.fixed_step:
-            raise UsageError("This rule sizes each step for one row, so it has no batch form.")
         self._choice("multiclass", ("joint", "ovr"))
         if isinstance(self.order, str):
             self._choice("order", ORDERS)
@@ -56,8 +62,6 @@ class Options:
             self._list_of_rows()
         if not callable(self.kernel):
             self._choice("kernel", KERNELS)
-        if self.kernel != "linear" and not self.is_dual:
-            raise UsageError(f"A kernel needs the dual form, not the {self.form} one.")
         if isinstance(self.gamma, str):
             self._choice("gamma", ("scale", "auto"))
         else:
@@ -66,17 +70,24 @@ class Options:
         self._number("cache_size", "a number of megabytes above 0", lambda value: value > 0)
         self._number("margin", "a number of 0 or more", lambda value: value >= 0)
         self._number("coef0", "a finite number", lambda _: True)
+        self._number("alpha", "a number of 0 or more", lambda value: value >= 0)
+        self._number("l1_ratio", "a number from 0 to 1", lambda value: 0 <= value <= 1)
+        self._number("validation_fraction", "between 0 and 1", lambda value: 0 < value < 1)
+        self._count("n_iter_no_change", 1)
         self._count("degree", 0)
         self._count("random_state", 0)
-        for name in ("max_iter", "max_updates"):
+        for name in ("max_iter", "max_updates", "budget"):
             if getattr(self, name) is not None:
                 self._count(name, 1)
         if self.n_jobs is not None:
             self._require("n_jobs", isinstance(self.n_jobs, Integral) and self.n_jobs != 0,
                           "None, or a whole number other than 0", int)  # fmt: skip
-        for name in ("fit_intercept", "record"):
+        for name in ("fit_intercept", "record", "early_stopping"):
             is_flag = isinstance(getattr(self, name), bool | np.bool_)
             self._require(name, is_flag, "True or False", bool)
+        if self.penalty is not None:
+            self._choice("penalty", PENALTIES)
+        self._refuse_clashes()
 
     @property
     def learning_rule(self) -> LearningRule:
@@ -90,6 +101,10 @@ class Options:
     def is_batch(self) -> bool:
         return self.form == "batch"
 
+    @property
+    def l1_share(self) -> float:
+        return {"l1": 1.0, "elasticnet": self.l1_ratio}.get(self.penalty or "", 0.0)
+
     def visits_in_pass(self, rows: int) -> int:
         """As an average counts them. A batch step is one visit."""
         return 1 if self.is_batch else rows
@@ -102,6 +117,30 @@ class Options:
     def seeks_mistakes(self) -> bool:
         """Whether the order goes straight to a mistake, so that every visit is an update."""
         return self.order in ("first", "random")
+
+    def _refuse_clashes(self) -> None:
+        if (self.kernel != "linear" or self.budget) and not self.is_dual:
+            needy = "A budget" if self.kernel == "linear" else "A kernel"
+            raise UsageError(f"{needy} needs the dual form, not the {self.form} one.")
+        if self.is_batch and not self.learning_rule.fixed_step:
+            raise UsageError("This rule sizes each step for one row, so it has no batch form.")
+        # Under a penalty or a budget, the weights are no longer the sum of the logged steps.
+        either = {
+            f"keep {self.keep!r}": self.keep in ("pocket", "voted"),
+            "an order that picks the rows": self.order not in ("shuffle", "cyclic"),
+            "record": self.record,
+        }
+        clashes = {
+            "penalty": {
+                f"the {self.form} form": self.form != "primal",
+                "a rule that sizes its own steps": not self.learning_rule.fixed_step,
+            },
+            "budget": {"a precomputed kernel": self.kernel == "precomputed"},
+        }
+        for name in filter(lambda name: getattr(self, name), clashes):
+            for other, is_chosen in (clashes[name] | either).items():
+                if is_chosen:
+                    raise UsageError(f"A {name} does not go with {other}. Leave one of them out.")
 
     def _require(self, name: str, holds: bool, wanted: str, plain: Callable[[Any], Any]) -> None:
         """Check one option, and store it as a plain type, ready for JSON and for compiled code."""

@@ -18,8 +18,9 @@ class OneRowLoop:
     @staticmethod
     def suits(state: State) -> bool:
         options = state.options
-        watched = state.pocket or state.votes or options.max_updates
-        return options.form == "primal" and not watched and options.eta0 <= TAME
+        watched = state.pocket or state.votes or options.max_updates or options.early_stopping
+        plain = options.form == "primal" and not options.penalty
+        return plain and not watched and options.eta0 <= TAME
 
     def __init__(self, state: State) -> None:
         self._row, self._classes = np.zeros((1, state.n_features)), state.n_classes

@@ -24,8 +24,9 @@ from novikoff.training.support import Support
 if TYPE_CHECKING:
     from novikoff.theory import Certificate
 
-_KERNEL_OPTIONS = ("kernel", "degree", "gamma", "coef0")
-_PLANES = {"weights": "weights", "timed_steps": "lag", "pocket": "pocket"}  # as a file names them
+_KERNEL_OPTIONS = ("kernel", "degree", "gamma", "coef0", "budget")
+# Each set of planes, and its name in a file.
+_PLANES = {"weights": "weights", "timed_steps": "lag", "pocket": "pocket", "paid": "paid"}
 
 
 class State:
@@ -42,8 +43,11 @@ class State:
         self.timed_steps = Planes(*shape) if options.keeps_average else None
         self.pocket = Planes(*shape) if options.keep == "pocket" else None
         self.votes = Votes(Planes(*shape)) if options.keep == "voted" else None
+        # Under an L1 penalty: what it has added to each weight and, as the intercept, what is owed.
+        self.paid = Planes(*shape) if options.l1_share else None
         self.support = Support.empty(0 if options.kernel == "precomputed" else n_features)
         self.kernel = Kernel()
+        self.basis: tuple[np.ndarray, np.ndarray] | None = None  # of a full budget; not saved
         self.history = History()
         self.certificate: Certificate | None = None
 
@@ -84,6 +88,8 @@ class State:
         if not timed:
             return planes
         coef = averaged(planes.coef, timed.coef, history.visits)
+        if self.paid and self.options.keep == "auto":  # as sparse as the penalty has made them
+            coef[planes.coef == 0] = 0.0
         return Planes.of(coef, averaged(planes.b, timed.b, history.visits), planes.by_feature)
 
     def checked(self, X: Matrix, as_it_is: bool = False) -> Matrix:
@@ -104,8 +110,9 @@ class State:
         if not self.options.is_dual:
             self.arrange_for(X)
             changing = [getattr(self, name) for name in self._present(*_PLANES)]
-        # A few sparse rows must not pay for a copy of all the weights.
-        columns = X.indices[: X.nnz] if is_sparse(X) and 8 * X.nnz < X.shape[1] else None
+        # A few sparse rows must not pay for a copy of all the weights, unless all shrink.
+        few = is_sparse(X) and 8 * X.nnz < X.shape[1] and self.options.penalty in (None, "l1")
+        columns = X.indices[: X.nnz] if few else None
         backups = [(planes.of_columns(columns), planes.b.copy()) for planes in changing]
         before = vars(self).copy()
         try:
@@ -140,7 +147,8 @@ class State:
         return fresh
 
     def with_options(self, options: Options) -> Self:
-        self._require_same(options, "keep", "multiclass", "fit_intercept", *_KERNEL_OPTIONS)
+        fixed = "keep", "multiclass", "fit_intercept", "penalty", "l1_ratio", *_KERNEL_OPTIONS
+        self._require_same(options, *fixed)
         changed = copy.copy(self)
         changed.options = options
         return changed

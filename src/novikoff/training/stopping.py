@@ -48,6 +48,9 @@ def default_passes(
     if options.is_dual:
         holds_gram = n <= _LONG_DUAL_ROWS and 8 * n * n <= options.cache_size * 2**20
         visit = 20 + planes * n // 4 if holds_gram else _WORK
+    # These runs go back to Python after each pass.
+    if options.penalty or options.early_stopping or (options.budget or n) < n:
+        overhead = max(overhead, _PYTHON_STEP * (10 if options.budget else 1))
     work = overhead + n * visit
     if options.is_batch:  # a step goes through all the weights, however few the rows
         work = max(work, planes * d)
@@ -61,7 +64,9 @@ def passes_for_accuracy(X: Matrix, planes: int, options: Options, rows: int | No
     n = rows or X.shape[0]
     products = max(1, X.size * planes * n // X.shape[0])
     quadratic = 0.0  # work that grows with the square of the rows
-    if options.is_dual and n > _WHOLE_GRAM_ROWS:
+    if options.budget and options.budget < n:  # kernel values, and then their projection
+        products = options.budget * (products // planes + n * (80 + options.budget)) // 8
+    elif options.is_dual and n > _WHOLE_GRAM_ROWS:
         products, quadratic = products * n, n * (5 * n + products / planes / 40)
     elif not options.is_batch:
         quadratic = (_looks_at_each_row(options, n) - 1) * (products + 40 * n)

@@ -32,6 +32,12 @@ class _DenseRows:
     def squared_norm(self: Any, i: int) -> float:
         return _plain_dot(self.X[i], self.X[i])
 
+    def entries(self: Any, i: int) -> Any:
+        return range(np.uint64(self.X.shape[1]))
+
+    def entry(self: Any, i: int, place: int) -> tuple[int, float]:
+        return place, self.X[i, place]
+
     def rounding_bound(self: Any, weights: Weights) -> tuple[float, float]:
         # Two sums of d products differ by at most d * eps * |x| * |w|. The rest of the factor
         # covers the intercept, the difference of two scores, and the rounding of the bound itself.

@@ -73,6 +73,18 @@ def squared_norm(rows: Storage, i: int) -> float:
 
 
 @overridable
+def entries(rows: Storage, i: int) -> Any:
+    """The places of row i's stored values."""
+    raise NotImplementedError
+
+
+@overridable
+def entry(rows: Storage, i: int, place: int) -> tuple[int, float]:
+    """The feature and the value at such a place."""
+    raise NotImplementedError
+
+
+@overridable
 def rounding_bound(rows: Storage, weights: Weights) -> tuple[float, float]:
     """The error of a quick score for each unit of length and reach, and the reach |(w, b)|."""
     return UNIT, 1.0

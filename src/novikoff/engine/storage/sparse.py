@@ -22,6 +22,12 @@ _CACHED_WEIGHTS = 2**21  # any more are fetched ahead too
 
 
 class _SparseRows:
+    def entries(self: Any, i: int) -> Any:
+        return _entries(self.indptr, i)
+
+    def entry(self: Any, i: int, place: int) -> tuple[int, float]:
+        return self.indices[place], self.data[place]
+
     def squared_norm(self: Any, i: int) -> float:
         total = 0.0
         for entry in _entries(self.indptr, i):

@@ -34,6 +34,8 @@ _SAMPLE_ROWS = 4096  # that a run without `max_iter` fetches
 def require_mixable(options: Options) -> None:
     remedy = "Leave it out, or train on one machine."
     require_blockwise(options, "on a cluster", remedy)
+    if options.budget or options.penalty:
+        raise UsageError(f"Shards cannot share a budget or a penalty. {remedy}")
     if options.max_updates and not options.is_batch:
         raise UsageError(f"Shards update side by side, so max_updates cannot hold. {remedy}")
 

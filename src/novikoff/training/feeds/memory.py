@@ -9,7 +9,7 @@ import numpy as np
 
 from novikoff.training import stopping
 from novikoff.training.driver import Advance, Position
-from novikoff.training.forms import FORMS
+from novikoff.training.forms import form_for
 from novikoff.training.forms.job import Job, task_for
 from novikoff.training.loop import Listener
 from novikoff.training.matrix import Block, Matrix, prepared, require_finite
@@ -93,8 +93,11 @@ def _job(state: State, block: Block, order: Options, cleanup: ExitStack) -> Job:
     """One pass over rows that the state has not seen."""
     task = task_for(state, block)
     rows = RowOrder(order, block.X.shape[0], task.row_weights)
-    if rows.seeks_mistakes or rows.skips_rows or state.options.max_updates:
-        require_finite(block.X)  # which a pass over every row would find out
+    # A pass finds any value that is not finite, but only in the rows that it visits.
+    if rows.seeks_mistakes or state.options.max_updates:
+        require_finite(block.X)
+    elif rows.skips_rows:
+        require_finite(block.X, np.flatnonzero(task.row_weights == 0))
     return Job(block.X, task, rows, state.history, 1, state.support.seen, cleanup)
 
 
@@ -107,7 +110,7 @@ def _started(state: State, job: Job) -> tuple[Advance, Callable[[], None]]:
         if job.listen:
             job.listen(log)
 
-    form = FORMS[state.options.form](state, job._replace(listen=listen) if state.votes else job)
+    form = form_for(state, job._replace(listen=listen) if state.votes else job)
 
     def settle() -> None:
         form.settle()

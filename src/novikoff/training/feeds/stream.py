@@ -61,10 +61,11 @@ class Streamed:
 def require_blockwise(options: Options, where: str, remedy: str) -> None:
     """Refuse what cannot be done with only some of the rows at hand."""
     needs_all = {
-        "The dual form, like any kernel,": options.is_dual,
+        "The dual form, like any kernel without a budget,": options.is_dual and not options.budget,
         f"keep {options.keep!r}": options.keep in ("pocket", "voted"),
         f"order {options.order!r}": options.order not in ("shuffle", "cyclic"),
         "record": options.record,
+        "early_stopping": options.early_stopping,
     }
     for choice in filter(needs_all.get, needs_all):
         raise UsageError(f"{choice} needs all rows at once, so it cannot run {where}. {remedy}")

@@ -45,6 +45,11 @@ def task_for(state: State, block: Block) -> Task:
     return Task(labels, weights, state.options.eta0, float(state.options.fit_intercept))
 
 
+def part_of(task: Task, rows: np.ndarray) -> Task:
+    weights = task.row_weights
+    return Task(task.labels[rows], weights[rows] if len(weights) else weights, task.rate, task.bias)
+
+
 def loop_over(X: Matrix, state: State, task: Task, history: History) -> Loop:
     """A loop that moves the state's own weights, which have a column for each of X's."""
     state.arrange_for(X)
