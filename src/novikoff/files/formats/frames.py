@@ -1,13 +1,12 @@
 """A pandas, Polars or Arrow table, with the types that it declares."""
 
 from collections.abc import Collection, Iterator
-from functools import partial
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from novikoff.files.columns import Typed, typed_values
+from novikoff.files.columns import Typed, as_text, typed, typed_values
 from novikoff.files.names import ROW_COUNTERS, column_names
 from novikoff.files.reading import Expected, Reading
 from novikoff.files.source import CATEGORICAL, NUMERIC, TableSource
@@ -20,7 +19,7 @@ class DataFrame(TableSource):
         self.found = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}"
         self._series, header = [], []
         for series in _columns_of(frame):
-            if series.name in ROW_COUNTERS and series.dtype.is_integer():
+            if series.name in ROW_COUNTERS and _wrapped(series).dtype.is_integer():
                 self.note(f"{self.name}: column {series.name!r} numbers the rows, and is left out.")
             else:
                 self._series.append(series)
@@ -29,6 +28,10 @@ class DataFrame(TableSource):
             raise self.no_rows()
         self.names = column_names(self, len(header), header, expected)
         for name, series in zip(self.names, self._series, strict=True):
+            if not isinstance(series, nw.Series):
+                if series.dtype.kind == "O":
+                    self.strings.add(name)
+                continue
             kind = series.dtype
             if kind in (nw.Categorical, nw.Enum, nw.Duration):
                 self.declared[name] = NUMERIC if kind == nw.Duration else CATEGORICAL
@@ -39,19 +42,44 @@ class DataFrame(TableSource):
         total = len(self._series[0])
         for start in range(0, total, rows or max(1, total)):
             numbers = range(total)[start : start + (rows or total)]
-            part = (s if len(numbers) == total else s[start : numbers.stop] for s in self._series)
-            read = partial(_typed, decimal=self.reading.decimal)
-            columns = {
-                name: read(s, name in text) for name, s in zip(self.names, part, strict=True)
-            }
+            columns = {}
+            for name, series in zip(self.names, self._series, strict=True):
+                is_native = not isinstance(series, nw.Series)
+                if len(numbers) < total:
+                    series = (series.iloc if is_native else series)[start : numbers.stop]
+                read = _typed_pandas if is_native else _typed
+                columns[name] = read(series, name in text, self.reading.decimal)
             yield self._table(columns, RowNumbers(self.name, numbers))
 
 
-def _columns_of(frame: Any) -> list[nw.Series[Any]]:
-    if nw.dependencies.is_pandas_like_dataframe(frame):  # whose names may repeat
-        columns = [column for _, column in frame.items()]
-        return [nw.from_native(column, series_only=True) for column in columns]
-    return list(nw.from_native(frame, eager_only=True).iter_columns())
+def _columns_of(frame: Any) -> list[Any]:
+    """Wrapping a column of pandas takes longer than reading a thousand of its cells.
+
+    So its everyday kinds, NumPy's numbers and strings, stay as they are.
+    """
+    if not nw.dependencies.is_pandas_like_dataframe(frame):
+        return list(nw.from_native(frame, eager_only=True).iter_columns())
+    columns = [column for _, column in frame.items()]  # whose names may repeat
+    return [column if _is_everyday(column) else _wrapped(column) for column in columns]
+
+
+def _is_everyday(column: Any) -> bool:
+    if not isinstance(kind := column.dtype, np.dtype):
+        return kind.name in ("str", "string")
+    return kind.kind in "fiu" or (kind.kind == "O" and set(map(type, column.values)) == {str})
+
+
+def _wrapped(series: Any) -> nw.Series[Any]:
+    return nw.from_native(series, series_only=True)
+
+
+def _typed_pandas(column: Any, keep_text: bool, decimal: str | None) -> Typed:
+    if column.dtype.kind == "O":
+        cells = column.array.to_numpy(object, na_value="")
+        return Typed(as_text(cells)) if keep_text else typed(cells, decimal)
+    if keep_text:
+        return _typed(_wrapped(column), keep_text, decimal)
+    return Typed(np.array(column.values, np.float64))
 
 
 def _typed(series: nw.Series[Any], keep_text: bool, decimal: str | None) -> Typed:
