@@ -74,3 +74,24 @@ def test_other_models_are_refused(examples, tmp_path, name, settings, message):
     with pytest.raises(ModelError, match=message):
         novikoff.train(examples / name, **settings).export(tmp_path / "model.onnx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("classes", "settings"), [(2, {"recall": 0.95}), (2, {"positive": 0, "cost": (5, 1)}), (3, {})]
+)
+def test_thresholds_probabilities_words_and_codes(tmp_path, classes, settings):
+    random = np.random.default_rng(0)
+    y = random.integers(classes, size=600)
+    age = np.where(random.random(600) < 0.05, 999, random.normal(40 + 3 * y, 5).round())
+    level = np.where(random.random(600) < 0.1 * (1 + y), np.nan, random.normal(y).round(2))
+    words = np.where(np.isnan(level), "ND", "")
+    frame = pd.DataFrame(
+        {"age": age, "level": np.where(words == "ND", words, level.astype(str)), "y": y}
+    )
+    model = novikoff.train(frame, **settings)
+    assert {"age=999", "level=ND"} <= set(model.weights().features)
+    model.export(path := tmp_path / "model.onnx")
+    feeds = {"numbers": np.column_stack([age, level]), "categories": words.astype(object)[:, None]}
+    labels, chances = onnxruntime.InferenceSession(path).run(["label", "probabilities"], feeds)
+    assert labels.tolist() == model.predict(frame).astype(str).tolist()
+    np.testing.assert_allclose(chances, model.predict_proba(frame), rtol=1e-9)

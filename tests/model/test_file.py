@@ -167,6 +167,36 @@ def test_released_files_still_open(released, examples):
     np.testing.assert_allclose(scores[:3], expected["scores"], rtol=1e-12)
 
 
+@pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.name)
+def test_released_files_give_the_same_answers_in_the_present_format(released, path, examples):
+    source = json.loads(released.with_suffix(".json").read_text())["input"]
+    save(model := load(released), path)
+    with safetensors.safe_open(path, "numpy") as file:
+        assert json.loads(file.metadata()["novikoff"])["format_version"] == 2
+    assert (scores_of(load(path), source, examples) == scores_of(model, source, examples)).all()
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        {"temperature": 0.0},
+        {"temperature": None},
+        {"positive": 2},
+        {"cutoff": float("nan")},
+        {"aim": {"recall": 7}},
+        {"aim": []},
+        {"rows": -1},
+    ],
+    ids=str,
+)
+def test_a_forged_threshold_is_refused(path, examples, forged):
+    snapshot = novikoff.train(examples / "reviews.csv", recall=0.9).snapshot()
+    snapshot.meta["decider"] |= forged
+    write_snapshot("Model", snapshot, path)
+    with pytest.raises(ModelError, match="not a valid model file"):
+        load(path)
+
+
 def mutated(value, rng):
     """The value with one thing in it changed."""
     if isinstance(value, dict | list) and value and rng.random() < 0.9:

@@ -7,9 +7,14 @@ its mean over 5 stratified folds, or its accuracy on the test file.
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import train_test_split
 
 import novikoff
+from novikoff.features.examples import read_examples
 
 PEERS = [
     ("tables/sonar.all-data", None, None, 73.1),
@@ -68,3 +73,46 @@ def test_the_textbook_run_on_course_data(real_data):
 def test_the_textbook_run_on_sonar(real_data):
     model = novikoff.train(real_data / "tables/sonar.all-data", textbook=True, max_iter=300_000)
     assert (model.learner.updates, model.learner.stop_reason) == (2_729_231, "converged")
+
+
+TABLES = {
+    "adult.data": None,
+    "banknote_authentication.csv": None,
+    "credit_default.csv.gz": None,
+    "horse-colic.data": 24,
+    "iris.data": None,
+    "letter-recognition.data": "Letter",
+    "mammography.csv": None,
+    "penguins.csv": "species",
+    "sonar.all-data": None,
+    "spambase.data": None,
+    "titanic.csv": "Survived",
+}
+
+
+@cache
+def beside_logistic_regression(folder, name):
+    """Our evaluation on a quarter of the rows, then their classes and the peer's probabilities."""
+    examples = read_examples(folder / "tables" / name, TABLES[name])
+    frame, y = pd.DataFrame(examples.table.columns).assign(y=examples.y), examples.y
+    learned, tested = train_test_split(frame.index, stratify=y, random_state=0)
+    model = novikoff.train(frame.loc[learned], "y", recall=0.8 if y.max() == 1 else None)
+    peer, features = LogisticRegression(max_iter=300), model.recipe.apply  # standardised
+    peer.fit(features(examples.table.take(learned)), y[learned])
+    chances = peer.predict_proba(features(examples.table.take(tested)))
+    return model.evaluate(frame.loc[tested]), y[tested], chances
+
+
+def test_log_loss_is_near_that_of_logistic_regression(real_data):
+    results = [beside_logistic_regression(real_data, name) for name in TABLES]
+    ours, peers = zip(
+        *((ours.log_loss, log_loss(y, peer)) for ours, y, peer in results), strict=True
+    )
+    assert np.mean(ours) < 1.05 * np.mean(peers)
+
+
+@pytest.mark.parametrize("name", ["credit_default.csv.gz", "mammography.csv"])
+def test_a_rare_class_is_ranked_well_and_its_threshold_holds(real_data, name):
+    ours, y, peer = beside_logistic_regression(real_data, name)
+    assert ours.auc > roc_auc_score(y, peer[:, 1]) - 0.01
+    assert abs(ours.recall[1] - 0.8) < 2.5 * np.sqrt(0.8 * 0.2 / y.sum())  # standard errors

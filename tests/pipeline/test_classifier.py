@@ -28,6 +28,15 @@ def test_it_gives_the_model_of_train(fruit, convert):
     assert fitted.model_.layout.label == "fruit"
 
 
+def test_it_takes_dicts_arrays_and_texts(fruit, examples):
+    X, y, reviews = *fruit, pd.read_csv(examples / "reviews.csv")
+    wanted = TableClassifier().fit(X, y).predict_proba(X)
+    for rows in (X.to_dict("records"), X.to_numpy()):
+        assert (TableClassifier().fit(rows, y.tolist()).predict_proba(rows) == wanted).all()
+    fitted = TableClassifier().fit(reviews.review, reviews.iloc[:, -1])
+    assert fitted.predict(["great", "poor"]).tolist() == ["good", "bad"]
+
+
 def test_it_works_in_searches_and_folds(fruit):
     X, y = fruit
     assert cross_val_score(TableClassifier(), X, y, cv=3).mean() > 0.8

@@ -93,6 +93,18 @@ def test_a_model_of_one_text_takes_a_string_and_names_even_its_rare_words(exampl
     assert shares["review: marvellous"] > 0 > shares["review: poor"]
 
 
+def test_a_category_is_measured_against_the_commonest(examples):
+    model = novikoff.train(examples / "payments.csv", positive="fraud")
+    shares = model.explain(
+        {"amount": 9, "account_days": 9, "channel": "web", "abroad": "no"}
+    ).shares
+    weight = dict(zip(model.weights().features, model.weights().coef[0], strict=True))
+    assert (shares["abroad"], shares["channel"]) == (
+        0,
+        weight["channel=web"] - weight["channel=shop"],
+    )
+
+
 def test_a_libsvm_record_maps_indices_to_values(examples):
     model = novikoff.train(examples / "textbook.svm", textbook=True)
     assert [model.predict_one(row) for row in ({1: 3, "2": 3}, {2: 1, 9: 5}, {})] == [1, -1, -1]

@@ -250,6 +250,18 @@ def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(
         novikoff.train(write(measurements(3, seed=1), path), resume=point)
 
 
+@pytest.mark.parametrize("wishes", [{"recall": 0.9, "positive": 0}, {"weight": "w"}], ids=str)
+def test_a_checkpoint_remembers_what_the_run_was_asked_for(tmp_path, monkeypatch, wishes):
+    monkeypatch.setattr("novikoff.pipeline.fitting.LARGE_ROWS", 1000)
+    path = write(measurements().assign(w=np.arange(ROWS) % 3), tmp_path / "data.csv")
+    options, point = {"stream": True, "passes": 2, **wishes}, tmp_path / "checkpoint"
+    wanted = saved(novikoff.train(path, "label", **options), tmp_path)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
+    with pytest.raises(Killed):
+        novikoff.train(path, "label", checkpoint=point, progress=kill_at(1), **options)
+    assert saved(novikoff.train(path, resume=point), tmp_path) == wanted
+
+
 @pytest.mark.parametrize("options", [{"stream": True}, {}, {"kernel": "rbf"}])
 @pytest.mark.parametrize("name", ["data.csv", "indicators.svm"])
 def test_a_saved_model_goes_on_where_it_stopped(tmp_path, name, options):

@@ -32,6 +32,7 @@ def messages(classes, rows, seed=0):
         ("ab", {"positive": "a", "cost": (1, 3)}),
         ("abc", {}),
         ("abc", {"multiclass": "ovr", "form": "dual"}),
+        ("abc", {"penalty": "l1", "alpha": 1e-6, "early_stopping": True}),
         ("abc", {"kernel": "rbf", "gamma": 1, "passes": 5}),
     ],
     ids=str,

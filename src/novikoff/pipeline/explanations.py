@@ -21,7 +21,8 @@ class Explanation(NamedTuple):
     """`base` and the `shares` add up to `score`.
 
     The score is that of the positive class, or with more than two that of the predicted one.
-    A scaled number has no share at its mean, so the base is the score of an average row.
+    The base is the score of an ordinary row: each scaled number at its mean, each category the
+    commonest, and no words.
     """
 
     prediction: Any
@@ -36,14 +37,19 @@ class Explanation(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, recipe: Recipe, coef: Floats) -> None:
+    def __init__(self, recipe: Recipe, coef: Floats, intercept: Floats) -> None:
         self._recipe, self._coef = recipe, coef
+        self._usual: dict[str, Floats] = {}  # what each column's commonest category adds
         self._texts: list[tuple[Words, int]] = []  # each with its first feature
         if isinstance(recipe, TableRecipe):
             self._sources = recipe.sources()
             self._texts = [(p, self._sources.index(p.column)) for p in recipe.words if p.width]
+            for part in recipe.categories:
+                first, usual = self._sources.index(part.column), part.features_of(part.spellings[0])
+                self._usual[part.column] = coef[:, first:][:, usual].sum(axis=1)
         else:
             self._sources = recipe.feature_names()
+        self.bases: Floats = sum(self._usual.values(), intercept)
 
     def shares(self, block: Table | SparseTable, planes: Any) -> Iterator[dict[str, float]]:
         """For each row, in the score of its own plane."""
@@ -57,6 +63,7 @@ class Explainer:
                 for term in [*map(" ".join, pairwise(words)), *words]:
                     names |= {first + j: f"{part.column}: {term}" for j in features_of(part, term)}
             features, shares = X.indices[start:stop], defaultdict[str, float](float)
+            shares |= {name: 0.0 - float(usual[planes[row]]) for name, usual in self._usual.items()}
             terms = self._coef[planes[row], features] * X.data[start:stop]
             for feature, term in zip(features.tolist(), terms.tolist(), strict=True):
                 shares[names.get(feature, self._sources[feature])] += term

@@ -95,7 +95,7 @@ class Model:
         scores = self.score_block(block)
         (number,) = classes = self.decider.classes(scores)
         (plane,) = planes = planes_of(classes, scores.shape[1])
-        score, base = float(scores[0, plane]), float(self.hyperplanes()[1][plane])
+        score, base = float(scores[0, plane]), float(explainer.bases[plane])
         return Explanation(self._class_list[number], score, base, *explainer.shares(block, planes))
 
     def update(self, source: Any, target: ColumnName | None = None, **reading: Any) -> "Model":
@@ -145,7 +145,7 @@ class Model:
 
     @cached_property
     def explainer(self) -> Explainer:
-        return Explainer(self.recipe, self.hyperplanes()[0])
+        return Explainer(self.recipe, *self.hyperplanes())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_snapshot("Model", self.snapshot(), path)

@@ -25,7 +25,16 @@ _MOST_DRIFT = 0.4  # in log odds: how far the score of an ordinary old row may m
 _NEW_TEXT_CLASS_LEAD = 6.0
 _PASSES, _TRIES, _ROUNDS = 50, 16, 6
 _ANY_STEP = 1e100
-_UNCHANGED_OPTIONS = ("form", "kernel", "degree", "gamma", "coef0", "cache_size", "n_jobs")
+_UNCHANGED_OPTIONS = (
+    "form",
+    "kernel",
+    "degree",
+    "gamma",
+    "coef0",
+    "budget",
+    "cache_size",
+    "n_jobs",
+)
 _PRIOR_ROWS = 10  # how many new rows it takes to show that a feature is common
 _NEW_FEATURE_SIZE = 0.01  # beside that of a rare old one
 _PROBES, _MOST_TURNED = 500, 0.05  # a kernel model's own rows, and the share that may change class
