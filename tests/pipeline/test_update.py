@@ -83,6 +83,15 @@ def test_rows_that_are_well_known_change_nothing():
     assert (new.scores(frame) == old.scores(frame)).all()
 
 
+@pytest.mark.parametrize("textbook", [False, True])
+def test_a_model_too_small_to_be_sure_of_anything_is_not_erased(textbook):
+    texts = ["a fine day", "a foul day", "a sweet tune", "a sour tune"]
+    frame = pd.DataFrame({"text": texts, "label": ["good", "bad"] * 2})
+    row = {"text": "a dull tune for a rainy day", "label": "bad"}
+    new = novikoff.train(frame, text="text", textbook=textbook).update([row])
+    assert new.evaluate([*frame.to_dict("records"), row]).accuracy == 1
+
+
 def test_a_libsvm_model_learns_new_indices(examples, tmp_path):
     (path := tmp_path / "more.svm").write_text("-1 1:4 2:4 7:1\n")
     new = novikoff.train(examples / "textbook.svm").update(path)

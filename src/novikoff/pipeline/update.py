@@ -25,16 +25,7 @@ _MOST_DRIFT = 0.4  # in log odds: how far the score of an ordinary old row may m
 _NEW_TEXT_CLASS_LEAD = 6.0
 _PASSES, _TRIES, _ROUNDS = 50, 16, 6
 _ANY_STEP = 1e100
-_UNCHANGED_OPTIONS = (
-    "form",
-    "kernel",
-    "degree",
-    "gamma",
-    "coef0",
-    "budget",
-    "cache_size",
-    "n_jobs",
-)
+_SAME_OPTIONS = ("form", "kernel", "degree", "gamma", "coef0", "budget", "cache_size", "n_jobs")
 _PRIOR_ROWS = 10  # how many new rows it takes to show that a feature is common
 _NEW_FEATURE_SIZE = 0.01  # beside that of a rare old one
 _PROBES, _MOST_TURNED = 500, 0.05  # a kernel model's own rows, and the share that may change class
@@ -47,9 +38,10 @@ def corrected(
     X, classes, n_classes = new.X, new.classes, len(new.labels)
     if learner.options.keep == "voted":
         raise ModelError("A voted model has no one set of weights to correct. Train without that.")
-    unit = decider.temperature or _unit_of(learner)
+    # A model of a handful of rows has a huge temperature, and steps of that size would erase it.
+    unit = min(decider.temperature or np.inf, _typical_score(learner, X[:, new.old_features]))
     kept = replace(learner.options, form="primal" if learner.is_linear else "dual")
-    same = {name: getattr(kept, name) for name in _UNCHANGED_OPTIONS}
+    same = {name: getattr(kept, name) for name in _SAME_OPTIONS}
     # An intercept is part of every row's score, so it is the dearest weight to change.
     start = learner.restarted(
         Options(rule=PASSIVE_AGGRESSIVE, keep="last", max_iter=_PASSES, fit_intercept=False, **same)
@@ -61,22 +53,17 @@ def corrected(
         if decider.aim:
             note("A threshold is for two classes, so the model now predicts the likeliest.")
         # Two classes part into planes of opposite sign, which doubles their distance.
-        start, doubling = (
-            start.with_classes(new.old_classes, n_classes),
-            1 + (learner.n_planes == 1),
-        )
+        doubling = 2 if learner.n_planes == 1 else 1
+        start, unit = start.with_classes(new.old_classes, n_classes), unit * doubling
         temperature = decider.temperature and decider.temperature * doubling
-        decider, unit = (
-            Decider(np.zeros(n_classes), temperature, rows=decider.rows),
-            unit * doubling,
-        )
-    steps = _Steps(new, unit, start.is_linear)
+        decider = Decider(np.zeros(n_classes), temperature, rows=decider.rows)
+    corrector = _Corrector(new, unit, start.is_linear)
     # A new class must win some ground from the old ones, whatever that costs them.
     if (is_new := ~np.isin(classes, new.old_classes)).any():
         has_text = isinstance(new.recipe, TableRecipe) and new.recipe.words
         lead = _NEW_TEXT_CLASS_LEAD if has_text else _LEAD
         start = _with_ground(start, X[is_new], classes[is_new], lead * unit)
-    result = steps.within_drift(start, X, classes).restarted(kept)
+    result = corrector.within_drift(start, X, classes).restarted(kept)
     if n_classes == learner.n_classes:
         result.start_from(None, learner.intercepts())
     history = learner.state.history
@@ -105,14 +92,14 @@ def _with_ground(start: Learner, X: Matrix, classes: NDArray[np.int32], lead: fl
     return learner
 
 
-def _unit_of(learner: Learner) -> float:
-    """A guess at the temperature of a model that has none."""
+def _typical_score(learner: Learner, X: Matrix) -> float:
     if learner.options.margin or not learner.is_linear:
-        return learner.options.margin / 2 or learner.options.eta0
-    return float(np.abs(learner.hyperplanes()[0]).mean()) or learner.options.eta0
+        return learner.options.margin or learner.options.eta0
+    terms = scipy.sparse.csr_matrix(X).power(2) @ learner.hyperplanes()[0].T ** 2
+    return float(np.sqrt(terms.mean())) or learner.options.eta0
 
 
-class _Steps:
+class _Corrector:
     """They go mostly into rare and new features, where they disturb the fewest old rows."""
 
     def __init__(self, new: Corrections, unit: float, is_linear: bool) -> None:
