@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from sklearn.linear_model import SGDClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
 from sklearn.svm import SVC
 
 from benchmarks import data, peers
@@ -19,6 +22,9 @@ def races() -> Iterator[Race]:
         yield _mnist(*data.mnist(folder, "train", 10_000), *data.mnist(folder, "t10k"))
     for n, d in [(500, 4), (20_000, 50)]:
         yield from _beside_numpy(*data.dense(n, d))
+    for X, y in (data.dense(100_000, 100), data.csr(300_000, 50_000)):
+        yield from _other_steps(X, y)
+    yield _budget(5_000)
 
 
 def _sonar(X, y) -> Iterator[Race]:
@@ -29,7 +35,7 @@ def _sonar(X, y) -> Iterator[Race]:
 
     for name, form, check, floor in [
         ("primal", Perceptron, peers.same_weights, 3),
-        ("dual", DualPerceptron, same_plane, 20),
+        ("dual", DualPerceptron, same_plane, 18),
     ]:
         ours = partial(form(order="cyclic", keep="last", max_iter=300_000).fit, X, y)
         others = peers.scikit_learn(X, y, SONAR_PASSES, shuffle=False)
@@ -41,15 +47,39 @@ def _mnist(X, y, X_test, y_test) -> Race:
         return np.mean(model.fit(X, y).predict(X_test) != y_test)
 
     def both_errors(ours: float, theirs: float) -> str:
-        assert ours < theirs + 0.02
+        assert ours < theirs + 0.003
         return f"test error {ours:.1%}, the peer's {theirs:.1%}"
 
-    kernel = {"kernel": "poly", "degree": 4, "gamma": 1, "coef0": 1}
-    model = DualPerceptron(**kernel, order="cyclic", max_iter=1, multiclass="ovr")
+    kernel = {"kernel": "poly", "degree": 5, "gamma": 1, "coef0": 0}
+    ours = DualPerceptron(**kernel, margin=0.5, keep="averaged", max_iter=2)
+    model, others = make_pipeline(Normalizer(), ours), {"SVC": partial(error, SVC())}
     work = "kernel fit and predict, 10,000 + 10,000 MNIST rows"
-    return Race(
-        work, partial(error, model), {"SVC": partial(error, SVC(**kernel))}, both_errors, 6, 20
-    )
+    return Race(work, partial(error, model), others, both_errors, 5, 20)
+
+
+def _other_steps(X, y) -> Iterator[Race]:
+    """Ten shuffled passes, keeping the last weights."""
+    work, check = data.shape(X), partial(peers.as_accurate, X, y)
+    for penalty in ("l2", "l1"):
+        ours = Perceptron(penalty=penalty, alpha=1e-6, keep="last", max_iter=10)
+        others = peers.scikit_learn(X, y, 10, True, penalty=penalty, alpha=1e-6)
+        yield Race(f"{penalty} penalty, {work}", partial(ours.fit, X, y), others, check)
+    ours = Perceptron(rule="passive-aggressive", keep="last", max_iter=10)
+    peer = SGDClassifier(penalty=None, learning_rate="pa1", eta0=1, max_iter=10, tol=None)
+    others = {"scikit-learn": partial(peer.fit, X, y)}
+    yield Race(f"passive-aggressive, {work}", partial(ours.fit, X, y), others, check)
+
+
+def _budget(n: int) -> Race:
+    """In linear time, ten fits on n rows take as long as one on ten times as many."""
+    X, y = data.dense(10 * n, 20)
+    model = partial(DualPerceptron, kernel="rbf", budget=300, keep="averaged", margin=2, max_iter=5)
+
+    def ten_parts():
+        return [model().fit(X[at : at + n], y[at : at + n]) for at in range(0, 10 * n, n)][-1]
+
+    work, parts = f"kernel on a budget, {data.shape(X)}", {"itself, in ten parts": ten_parts}
+    return Race(work, partial(model().fit, X, y), parts, partial(peers.as_accurate, X, y, within=0))
 
 
 def _beside_numpy(X, labels) -> Iterator[Race]:

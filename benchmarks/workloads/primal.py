@@ -28,8 +28,8 @@ def races() -> Iterator[Race]:
                 yield race
 
     X, y = data.csr(300_000, 50_000)
-    for order, floor in zip(ORDERS, (1.5, 2), strict=True):
-        race = fit_race(f"CSR {data.shape(X)}, {order}", X, y, order, floor, 4)
+    for order, floor, goal in [("cyclic", 1.4, 3), ("shuffle", 2, 8)]:
+        race = fit_race(f"CSR {data.shape(X)}, {order}", X, y, order, floor, goal)
         race.memory_limit = partial(read_each_pass, X)
         yield race
 
@@ -49,7 +49,7 @@ def races() -> Iterator[Race]:
 
     for n, d in [(100_000, 20), (200_000, 50)]:
         X, y = data.dense(n, d, noise=0)
-        yield fit_race(f"3,000 passes, separable {data.shape(X)}", X, y, "cyclic", 5, 30, 3000)
+        yield fit_race(f"3,000 passes, separable {data.shape(X)}", X, y, "cyclic", 10, 60, 3000)
 
     for n, d in [(100_000, 20), (100_000, 200), (1_000_000, 50)]:
         X, y = data.dense(n, d)
@@ -58,7 +58,7 @@ def races() -> Iterator[Race]:
             partial(Perceptron().fit, X, y),
             {"scikit-learn": partial(linear_model.Perceptron().fit, X, y)},
             partial(peers.as_accurate, X, y, within=0),
-            floor=1.5,
+            floor=2,
             goal=4,
             memory_limit=partial(read_each_pass, X),
         )

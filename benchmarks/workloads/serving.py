@@ -30,7 +30,7 @@ def _many_rows(kind: str, X, y) -> Race:
     peer.coef_, peer.intercept_ = ours.coef_.copy(), ours.intercept_.copy()
     work = f"predict, {kind}{data.shape(X)}, {len(ours.classes_)} classes"
     others = {"scikit-learn": partial(peer.predict, X)}
-    return Race(work, partial(ours.predict, X), others, _same_predictions, floor=1, goal=2)
+    return Race(work, partial(ours.predict, X), others, _same_predictions, floor=1.5, goal=4)
 
 
 def _single_rows(X, y) -> Iterator[Race]:
@@ -67,11 +67,11 @@ def _single_rows(X, y) -> Iterator[Race]:
     work = f"{CALLS:,} calls of partial_fit on one row"
     yield Race(work, ours, {"scikit-learn": theirs}, peers.same_weights, floor=20)
     yield Race(
-        work, ours, {"River": river_learn}, lambda a, b: alike(predict(a), river_predict(b)), goal=2
+        work, ours, {"River": river_learn}, lambda a, b: alike(predict(a), river_predict(b)), 2, 5
     )
     work, ours = f"{CALLS:,} calls of predict on one row", partial(predict, ours())
     yield Race(work, ours, {"scikit-learn": partial(predict, theirs())}, _same_predictions, 20)
-    yield Race(work, ours, {"River": partial(river_predict, river_learn())}, alike, goal=2)
+    yield Race(work, ours, {"River": partial(river_predict, river_learn())}, alike, 2, 5)
 
 
 def _same_predictions(ours, theirs) -> str:

@@ -54,7 +54,9 @@ def test_frames(library):
     frame = library.DataFrame({"a": [3, 4, 1], "b": [3.0, 3.0, 1.0], "y": ["yes", "yes", "no"]})
     model = Perceptron(order="cyclic").fit(frame[["a", "b"]], frame["y"])
     assert model.coef_.tolist() == [[1, 1]]
-    assert model.feature_names_in_.tolist() == ["a", "b"]
+    # An old scikit-learn finds no names in a frame of a new Polars.
+    if library is pd or hasattr(StandardScaler().fit(frame[["a", "b"]]), "feature_names_in_"):
+        assert model.feature_names_in_.tolist() == ["a", "b"]
     assert model.predict(frame[["a", "b"]]).tolist() == ["yes", "yes", "no"]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.linear_model import SGDClassifier
+from sklearn import linear_model
 
 import novikoff
 from novikoff import DualPerceptron, ModelError, Perceptron, UsageError
@@ -51,15 +51,15 @@ def test_passive_aggressive_with_many_classes(seed, store, k):
         assert [*model.coef_[c], model.intercept_[c]] == plane(aggressive(4).fit(X, y == c))
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_passive_aggressive_agrees_with_scikit_learn():
     X, y = noisy(300, 8)
     common = {"max_iter": 3, "tol": None, "shuffle": False, "fit_intercept": False}
-    try:
-        peer = SGDClassifier(penalty=None, learning_rate="pa1", eta0=0.1, **common).fit(X, y)
-    except ValueError:  # before version 1.8
-        from sklearn.linear_model import PassiveAggressiveClassifier
-
-        peer = PassiveAggressiveClassifier(C=0.1, **common).fit(X, y)
+    if hasattr(linear_model, "PassiveAggressiveClassifier"):
+        peer = linear_model.PassiveAggressiveClassifier(C=0.1, **common)
+    else:
+        peer = linear_model.SGDClassifier(penalty=None, learning_rate="pa1", eta0=0.1, **common)
+    peer.fit(X, y)
     assert_allclose(aggressive(3, eta0=0.1, fit_intercept=False).fit(X, y).coef_, peer.coef_)
 
 
