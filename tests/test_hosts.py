@@ -187,6 +187,13 @@ def test_a_device_with_no_file_name_can_be_written(monkeypatch):
         assert device.write(b"gone") == 4
 
 
+def test_a_small_table_is_learned_without_scipys_linear_algebra(examples):
+    command = [sys.executable, "-X", "importtime", "-m", "novikoff", "train", examples / "wine.csv"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert " numba.core" in imported
+    assert " scipy.linalg._basic" not in imported
+
+
 def test_importing_and_help_load_nothing_heavy():
     script = """
 import sys, novikoff.cli.app

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 import click
 
-from novikoff import __version__
+from novikoff import __version__, process
 from novikoff.cli import commands
 from novikoff.errors import NovikoffError, UsageError
 
@@ -70,6 +70,7 @@ def run() -> None:
     if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
         # Windows would write a file or a pipe in its code page.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    process.is_ours = True
     gc.set_threshold(2_000_000)  # more than a command imports and compiles
     succeeded = False
 

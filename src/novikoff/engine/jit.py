@@ -1,6 +1,7 @@
 """The one way in which this package compiles a function."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import intrinsic, overload, register_jitable
 
+from novikoff import process
 from novikoff.errors import UsageError
 
 if numba.config.DISABLE_JIT:
@@ -103,3 +105,17 @@ def with_compiled_methods(base: type = object) -> Callable[[type[Record]], type[
         return cls
 
     return inherit
+
+
+@compiled
+def _start_numba() -> None:
+    pass
+
+
+# On its first call Numba imports SciPy's BLAS if it can, which doubles the wait. We never use it.
+if process.is_ours and (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = cast(Any, None)  # makes the import fail
+    try:
+        _start_numba()
+    finally:
+        del sys.modules[_BLAS]
