@@ -217,3 +217,12 @@ def test_na_is_a_class_among_regions(client, tmp_path):
         (tmp_path / f"{i}.csv").write_text("x,region\n" + f"1.{i},EU\n-1.{i},NA\n" * 20)
     model = novikoff.train(tmp_path / "*.csv", cluster=client)
     assert (model.classes.tolist(), model.report.rows) == (["EU", "NA"], 80)
+
+
+@pytest.mark.parametrize("sort", [False, True])
+def test_large_shards_hold_rows_out_for_the_probabilities(client, tmp_path, monkeypatch, sort):
+    monkeypatch.setattr("novikoff.pipeline.fitting.LARGE_ROWS", 1000)
+    files = parts(tmp_path, sort)
+    spread = novikoff.train(files, cluster=client, passes=5, test=files).report
+    assert spread.train_accuracy == spread.test_accuracy
+    assert spread.test.log_loss < 1.1 * novikoff.train(files).evaluate(files).log_loss
