@@ -1,18 +1,23 @@
+import itertools
+import zlib
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix, vstack
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler, normalize
 
 from novikoff.errors import DataError
 from novikoff.features import words
 from novikoff.features.dates import days
+from novikoff.features.design import Design
 from novikoff.features.indexed import IndexedRecipe
 from novikoff.features.labels import Labels
 from novikoff.features.spelling import cell_counts
 from novikoff.features.table import TableRecipe
+from novikoff.features.terms import Terms, words_of
 from novikoff.files.table import SparseTable
 
 TEXTS = ["Good food, good price", "bad food", None, "很好吃", "不好吃 bad!", "नमस्ते दुनिया"]
@@ -83,9 +88,7 @@ def test_categories_ignore_case_and_spaces_and_unseen_ones_are_zero(table):
 def test_text_is_tf_idf_of_words_and_pairs(table):
     rows = table(t=TEXTS)
     X = TableRecipe.learn(rows, {"t": "text"}).apply(rows)
-    peer = TfidfVectorizer(
-        tokenizer=words.words_of, token_pattern=None, ngram_range=(1, 2), binary=True
-    )
+    peer = TfidfVectorizer(tokenizer=words_of, token_pattern=None, ngram_range=(1, 2), binary=True)
     expected = peer.fit_transform([text or "" for text in TEXTS])
     halved = [0.5 if " " in term else 1 for term in peer.get_feature_names_out()]
     expected = normalize(expected.multiply(halved))
@@ -99,7 +102,7 @@ def test_words_of_one_row_are_not_stored(table):
 
 
 def test_words_keep_their_vowel_signs():
-    assert words.words_of(TEXTS[-1]) == TEXTS[-1].split()
+    assert words_of(TEXTS[-1]) == TEXTS[-1].split()
 
 
 def test_hashes_stay_as_saved_models_know_them(table):
@@ -205,3 +208,49 @@ def test_a_doubtful_date_is_refused_by_a_model_of_plain_ones(table):
     recipe = TableRecipe.learn(table(d=["2024-03-25", "2024-04-01"]), {})
     with pytest.raises(DataError, match="--date-order"):
         recipe.apply(table(d=["01/02/24"]))
+
+
+@given(st.lists(st.text() | st.text("ab É好!-[\\`\n\u2003\U0001f600"), min_size=1, max_size=5))
+def test_the_compiled_loop_hashes_the_words_that_plain_python_finds(texts):
+    expected = set()
+    for row, text in enumerate(texts):
+        codes = [zlib.crc32(word.encode()) for word in words_of(text)]
+        pairs = [a << 32 | b for a, b in itertools.pairwise(codes)]
+        for start, terms in [(0, codes), (2**23, pairs)]:
+            expected |= {(row, start + (t * 0x9E3779B97F4A7C15 % 2**64 >> 41)) for t in terms}
+    assert list(zip(*Terms(texts, with_grams=False).by_row(), strict=True)) == sorted(expected)
+
+
+def test_characters_are_the_runs_of_two_to_five_within_words(table):
+    texts = ["cards arrived", "my card", "héllo cart", "arrival"]
+    recipe = TableRecipe.learn(table(t=texts), {"t": "text"}, design=Design(characters=True))
+    ours = recipe.apply(table(t=texts))[:, recipe.words[0].hashes >= 2**24] > 0
+    theirs = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(texts) > 0
+    assert ours.shape == theirs.shape
+    np.testing.assert_array_equal(*((1 * X @ X.T).toarray() for X in (ours, theirs)))
+
+
+def test_curves_interpolate_between_their_knots(table):
+    random = np.random.default_rng(0)
+    rows = table(x=random.lognormal(size=300), flag=random.integers(2, size=300))
+    recipe = TableRecipe.learn(rows, {}, design=Design(curves=True))
+    weights = random.normal(size=(1, recipe.width))
+    new = table(x=[-5, 0.3, 1.7, 1e300], flag=[0, 1, 0.5, 1])
+    shapes = [recipe.curves.shape(j, weights) for j in range(2)]
+    expected = [np.interp(new[n], k, h[0]) for n, (k, h) in zip(new.names, shapes, strict=True)]
+    np.testing.assert_allclose(recipe.apply(new) @ weights[0], sum(expected))
+    np.testing.assert_allclose(recipe.apply(rows).mean(axis=0), 0, atol=1e-12)
+    assert recipe.feature_names()[-1] == "flag: 0 to 1"
+    assert recipe.encode_record({"x": 0.3, "flag": 1})[1] == recipe.apply(new)[1].tolist()
+
+
+def test_columns_in_one_unit_can_share_a_scale(table):
+    random = np.random.default_rng(0)
+    pixels = random.integers(256, size=(200, 12)) * (random.random((200, 12)) < 0.5)
+    pixels[:, 0], pixels[0] = random.integers(3, size=200), 255
+    rows, auto = table(**{f"p{j}": column for j, column in enumerate(pixels.T)}), Design("auto")
+    assert (TableRecipe.learn(rows, {}, design=auto).apply(rows) == pixels / 255).all()
+    sparse = libsvm(pixels)
+    assert (IndexedRecipe.learn(sparse, design=auto).apply(sparse).toarray() == pixels / 255).all()
+    mixed = table(**{f"p{j}": column * 2.0**j for j, column in enumerate(pixels.T)})
+    assert len(set(TableRecipe.learn(mixed, {}, design=auto).numbers.scale)) == 12

@@ -48,7 +48,7 @@ def replacements(value, new):
     """Copies of a JSON value, each with one of its parts replaced."""
     yield new
     if isinstance(value, dict):
-        for key in value.keys() - {"learner"}:
+        for key in value.keys() - {"learner", "rows"}:
             yield from ({**value, key: part} for part in replacements(value[key], new))
     elif isinstance(value, list) and value:
         yield from ([part, *value[1:]] for part in replacements(value[0], new))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from novikoff.errors import DataError
 from novikoff.features.base import Note, Recipe, listed, no_note
 from novikoff.features.choices import ColumnName, Columns
+from novikoff.features.design import PLAIN, Design
 from novikoff.features.indexed import Extent, IndexedRecipe
 from novikoff.features.labels import NO_LABEL, UNKNOWN, Labels, no_label_beside
 from novikoff.features.survey import Survey, label_cells, no_label_note, survey_of
@@ -37,10 +38,10 @@ class Dataset:
     given: Given  # the kinds of columns that are not left to a guess
     extent: Extent | None  # of LIBSVM rows, if it is known already
 
-    def learn_recipe(self, scaled: bool, note: Note = no_note) -> Recipe:
+    def learn_recipe(self, scaled: bool, note: Note = no_note, design: Design = PLAIN) -> Recipe:
         if self.layout is None:
-            return IndexedRecipe.learn(self.blocks, scaled, self.extent)
-        return TableRecipe.learn(self.blocks, self.given, scaled, note)
+            return IndexedRecipe.learn(self.blocks, scaled, self.extent, design)
+        return TableRecipe.learn(self.blocks, self.given, scaled, note, design)
 
     def part(self, table: Table | SparseTable, classes: NDArray[Any], like: Recipe) -> "Dataset":
         """Some of the rows. Their columns keep the kinds that all rows showed to the recipe."""
@@ -101,7 +102,7 @@ def classes_of(table: Table | SparseTable, label: str | None, labels: Labels) ->
     return labels.number(texts)[rows]
 
 
-class InMemory:
+class HeldRows:
     """All rows as one table. Unlike rows that are stored or sent, these know their lines."""
 
     table: Table | SparseTable  # of the rows that have a label, without its column

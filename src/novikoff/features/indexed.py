@@ -9,7 +9,7 @@ import scipy  # which loads scipy.sparse only when it is used
 from numpy.typing import DTypeLike, NDArray
 
 from novikoff.engine.scaling import add_sizes, divide_columns, standardise
-from novikoff.errors import DataError
+from novikoff.errors import DataError, UsageError
 from novikoff.features.base import (
     Floats,
     Matrix,
@@ -20,6 +20,7 @@ from novikoff.features.base import (
     no_note,
     require,
 )
+from novikoff.features.design import EACH, PLAIN, Design
 from novikoff.features.moments import Moments
 from novikoff.files.blocks import Blocks, as_blocks
 from novikoff.files.table import SparseTable
@@ -71,8 +72,16 @@ class IndexedRecipe(Recipe):
 
     @classmethod
     def learn(
-        cls, rows: SparseTable | Blocks, scaled: bool = True, extent: Extent | None = None
+        cls,
+        rows: SparseTable | Blocks,
+        scaled: bool = True,
+        extent: Extent | None = None,
+        design: Design = PLAIN,
     ) -> "IndexedRecipe":
+        if design.curves:
+            raise UsageError(
+                "--curves needs a table. Save the LIBSVM rows as CSV, or leave it out."
+            )
         blocks = as_blocks(rows)
         values, width, base, low, high = extent or reduce(Extent.merged, blocks.map(Extent.of))
         if not values:
@@ -83,7 +92,9 @@ class IndexedRecipe(Recipe):
         else:
             indices = np.arange(base, width, dtype=np.int32)
         centre, scale = np.zeros(1), np.ones(1)
-        if scaled and low < high and values >= _DENSE_SHARE * len(blocks) * len(indices):
+        if scaled and design.scaling != EACH and design.shared_range(*_ranges(blocks, indices)):
+            scale = np.array([max(-low, high)])
+        elif scaled and low < high and values >= _DENSE_SHARE * len(blocks) * len(indices):
             _, centre, scale, _ = reduce(Moments.merged, blocks.map(partial(_moments, indices)))
         # Indicators and normalised counts are as their author wants them.
         elif scaled and not 0.1 <= max(-low, high) <= 1:
@@ -138,6 +149,11 @@ def _select(table: SparseTable, indices: NDArray[np.int32]) -> Matrix:
         kept = (places >= 0) & (places < len(indices))
     ends = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
     return scipy.sparse.csr_matrix((X.data[kept], places[kept], ends), shape)
+
+
+def _ranges(blocks: Blocks, indices: NDArray[np.int32]) -> tuple[Floats, Floats]:
+    X = _select(blocks.sample(), indices).tocsc()
+    return X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel()
 
 
 def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:

@@ -12,7 +12,7 @@ from novikoff.features.categories import level_key
 from novikoff.features.identifiers import is_named_like_an_id, numbering
 from novikoff.features.spelling import distinct_in
 from novikoff.features.styles import DATE, DURATION, Style, is_missing
-from novikoff.features.words import UNSPACED
+from novikoff.features.terms import UNSPACED
 from novikoff.files.cells import CURRENCIES, NO_NUMBER, Quantity, quantity, unquoted
 from novikoff.files.source import ASIDE, CATEGORICAL, NUMERIC, TEXT
 from novikoff.files.table import Table, is_text

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.features.choices import ColumnName, Columns
-from novikoff.features.dataset import Dataset, InMemory, read_dataset
+from novikoff.features.dataset import Dataset, HeldRows, read_dataset
 from novikoff.files.sources import Reading, open_source
 from novikoff.files.table import SparseTable, Table
 
@@ -26,7 +26,7 @@ def read_labelled(
     data: Any, target: ColumnName | None, reading: Reading | None, columns: Columns | None
 ) -> Labelled:
     with open_source(data, reading) as source:
-        held = InMemory(source)
+        held = HeldRows(source)
         dataset = read_dataset(source, held.read, target, columns or Columns())
     rows = np.arange(len(held.table)) if held.rows is None else held.rows
     found = f"{source.name}: {source.found}"

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from novikoff.errors import DataError
 from novikoff.features.base import Floats, Note, are_finite, are_texts, listed, no_note, require
+from novikoff.features.design import Design
 from novikoff.features.moments import Moments
 from novikoff.features.styles import DATE, DURATION, NUMBER, Style, is_missing
 from novikoff.features.wild import SAMPLE_ROWS, SENTINEL_ROWS, Bulk, flattened, sentinels
@@ -44,15 +45,23 @@ class Numbers:
         require(all(are_finite(pair, 2) and pair[0] < pair[1] for pair in pairs), "limits")
 
     @classmethod
-    def learn(cls, blocks: Blocks, styles: dict[str, Style], scaled: bool, note: Note) -> "Numbers":
-        names = list(styles)
+    def learn(
+        cls, blocks: Blocks, styles: dict[str, Style], scaled: bool, note: Note, design: Design
+    ) -> "Numbers":
+        names, shared = list(styles), None
         if scaled and styles:
-            styles = _with_sentinels(blocks, styles, note)
+            values = _few_values(blocks, styles, SENTINEL_ROWS)
+            shared = design.shared_range(np.fmin.reduce(values, 1), np.fmax.reduce(values, 1))
+            styles = styles if shared else _with_sentinels(values, styles, note)
         counts, mean, spread, sums = _moments(blocks, styles, {}, exact=not scaled)
         gappy = [names[j] for j in np.flatnonzero(counts < len(blocks))]
         if gappy := [name for name in gappy if not styles[name].indicators]:
             note(f"Missing cells in {listed(gappy)} are filled with the column's mean.")
-        if scaled:
+        ones = np.ones_like(mean)
+        if shared:  # zeros stay zeros, which a kernel skips
+            low, high = shared
+            return cls(names, list(styles.values()), mean, low * ones, (high - low) * ones)
+        if scaled and not design.curves:
             if limits := _find_limits(blocks, styles, spread, note):
                 limited = [name in limits for name in names]
                 anew = _moments(blocks, {name: styles[name] for name in limits}, limits)
@@ -60,8 +69,9 @@ class Numbers:
             scale = np.where(spread > 0, spread, 1.0)
             return cls(names, list(styles.values()), mean, mean, scale, limits)
         # An exact mean does not depend on where the blocks were cut, so neither do the weights.
-        mean = (sums / np.maximum(1, counts).astype(object)).astype(np.float64)
-        return cls(names, list(styles.values()), mean, np.zeros_like(mean), np.ones_like(mean))
+        if not scaled:
+            mean = (sums / np.maximum(1, counts).astype(object)).astype(np.float64)
+        return cls(names, list(styles.values()), mean, 0 * ones, ones)
 
     @cached_property
     def styled(self) -> dict[str, Style]:
@@ -174,8 +184,8 @@ def _few_values(blocks: Blocks, styles: dict[str, Style], rows: int) -> Floats:
     return np.array([_plain(sample, name, style, {})[::step] for name, style in styles.items()])
 
 
-def _with_sentinels(blocks: Blocks, styles: dict[str, Style], note: Note) -> dict[str, Style]:
-    names, found = list(styles), sentinels(_few_values(blocks, styles, SENTINEL_ROWS))
+def _with_sentinels(values: Floats, styles: dict[str, Style], note: Note) -> dict[str, Style]:
+    names, found = list(styles), sentinels(values)
     marked = {names[j]: replace(styles[names[j]], sentinels=values) for j, values in found.items()}
     if marked:
         note(

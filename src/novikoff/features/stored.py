@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from novikoff.features.base import Recipe, are_texts, require
 from novikoff.features.categories import Categories
+from novikoff.features.curves import Curves
 from novikoff.features.indexed import IndexedRecipe
 from novikoff.features.numeric import Numbers
 from novikoff.features.styles import Style
@@ -32,6 +33,7 @@ def pack_recipe(recipe: Recipe, arrays: Arrays) -> dict[str, Any]:
         "categories": [_pack(part, "categories", arrays) for part in recipe.categories],
         "words": [_pack(part, f"words{i}", arrays) for i, part in enumerate(recipe.words)],
         "set_aside": recipe.set_aside,
+        "curves": recipe.curves and _pack(recipe.curves, "curves", arrays),
     }
 
 
@@ -45,6 +47,7 @@ def unpack_recipe(meta: dict[str, Any], arrays: Arrays, layout: Expected | None)
         [_unpack(Categories, part, "categories", arrays) for part in meta["categories"]],
         [_unpack(Words, part, f"words{i}", arrays) for i, part in enumerate(meta["words"])],
         meta["set_aside"],
+        None if meta.get("curves") is None else _unpack(Curves, meta["curves"], "curves", arrays),
     )
     accounted_for = [*recipe.columns, *recipe.set_aside, layout.label]
     require(sorted(map(str, accounted_for)) == sorted(layout.names), "columns")

@@ -24,6 +24,8 @@ from novikoff.features.base import (
 )
 from novikoff.features.categories import Categories
 from novikoff.features.conventions import settled
+from novikoff.features.curves import Curves
+from novikoff.features.design import PLAIN, Design
 from novikoff.features.kinds import Kind
 from novikoff.features.numeric import Numbers
 from novikoff.features.styles import DATE, NUMBER, Style
@@ -32,6 +34,8 @@ from novikoff.files.blocks import Blocks, as_blocks
 from novikoff.files.columns import text_of
 from novikoff.files.source import ASIDE, CATEGORICAL, NUMERIC, TEXT
 from novikoff.files.table import Table, is_text
+
+_KNOT_ROWS, _KNOT_CELLS = 2**15, 2**19  # of the sample that places a curve's knots
 
 Given = Mapping[str, str | Style]  # for some columns, a kind or a style that is not to be guessed
 
@@ -44,14 +48,23 @@ class TableRecipe(Recipe):
     categories: list[Categories]
     words: list[Words]
     set_aside: dict[str, str]  # columns, and why
+    curves: Curves | None = None  # whose ramps then take the place of the numbers
 
     def __post_init__(self) -> None:
         require(are_texts([*self.set_aside, *self.set_aside.values()]), "columns")
         require(0 < len(set(self.columns)) == len(self.columns), "columns")
+        require(
+            not self.curves or self.curves.column[-1] + 1 == len(self.numbers.columns), "curves"
+        )
 
     @classmethod
     def learn(
-        cls, rows: Table | Blocks, given: Given, scaled: bool = True, note: Note = no_note
+        cls,
+        rows: Table | Blocks,
+        given: Given,
+        scaled: bool = True,
+        note: Note = no_note,
+        design: Design = PLAIN,
     ) -> "TableRecipe":
         blocks = as_blocks(rows)
         found = _kinds(blocks, given, not scaled, note)
@@ -63,11 +76,13 @@ class TableRecipe(Recipe):
         unsettled = {n: s for n, s in styles.items() if not isinstance(given.get(n), Style)}
         if unsettled:
             styles |= settled(blocks, unsettled, not scaled, note)
+        numbers = Numbers.learn(blocks, styles, scaled, note, design)
         recipe = cls(
-            Numbers.learn(blocks, styles, scaled, note),
+            numbers,
             [Categories.learn(blocks, name, note) for name in of_kind(CATEGORICAL)],
-            [Words.learn(blocks, name) for name in of_kind(TEXT)],
+            [Words.learn(blocks, name, design.characters) for name in of_kind(TEXT)],
             {name: kind.why for name, kind in of_kind(ASIDE).items()},
+            _curves(blocks, numbers) if design.curves and styles else None,
         )
         if not recipe.width:
             raise DataError(f"There are no words to learn from in {listed(recipe.columns)}.")
@@ -95,25 +110,49 @@ class TableRecipe(Recipe):
         times = [name for name, style in self.numbers.styled.items() if style.measure != NUMBER]
         return times + [part.column for part in self.sparse_parts]
 
+    @cached_property
+    def dense_width(self) -> int:
+        """Of the numbers or their ramps, and their odd cells."""
+        extra = self.curves.width - len(self.numbers.columns) if self.curves else 0
+        return self.numbers.width + extra
+
     @property
     def width(self) -> int:
-        return self.numbers.width + sum(part.width for part in self.sparse_parts)
+        return self.dense_width + sum(part.width for part in self.sparse_parts)
 
     def feature_names(self) -> list[str]:
-        return self.numbers.names() + [name for part in self.sparse_parts for name in part.names()]
+        names = self.numbers.names()
+        if curves := self.curves:
+            ramps = zip(curves.column, curves.start, curves.stop, strict=True)
+            names[: len(self.numbers.columns)] = [
+                f"{names[j]}: {start:.12g} to {stop:.12g}" for j, start, stop in ramps
+            ]
+        return names + [name for part in self.sparse_parts for name in part.names()]
 
     def sources(self) -> list[str]:
         """The column that each feature comes from."""
         rest = [part.column for part in self.sparse_parts for _ in range(part.width)]
-        return self.numbers.sources() + rest
+        sources = self.numbers.sources()
+        if self.curves:
+            sources[: len(self.numbers.columns)] = [sources[j] for j in self.curves.column]
+        return sources + rest
 
     def apply(self, table: Table, dtype: DTypeLike = np.float64, note: Note = no_note) -> Matrix:
         if not self.sparse_parts:
-            return self.numbers.encode(table, dtype, note)
+            return self._dense(table, dtype, note)
         parts = [part.encode(table, note) for part in self.sparse_parts]
         if self.numbers.columns:
-            parts.insert(0, _as_sparse(self.numbers.encode(table, np.float64, note)))
+            parts.insert(0, _as_sparse(self._dense(table, np.float64, note)))
         return scipy.sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
+
+    def _dense(self, table: Table, dtype: DTypeLike, note: Note) -> NDArray[np.floating]:
+        if not self.curves:
+            return self.numbers.encode(table, dtype, note)
+        values, count = self.numbers.encode(table, np.float64, note), len(self.numbers.columns)
+        X = np.empty((len(table), self.dense_width), dtype)
+        self.curves.encode(values, X[:, : self.curves.width])
+        X[:, self.curves.width :] = values[:, count:]
+        return X
 
     def encode_record(self, record: Mapping[str, Any]) -> tuple[list[int], list[float]] | None:
         """The features and values that `apply` gives this row, in a small part of the time.
@@ -127,7 +166,10 @@ class TableRecipe(Recipe):
             return None
         if values is None:
             return None
-        features, start = list(range(len(values))), self.numbers.width
+        if self.curves:
+            self.curves.encode(np.array([values]), ramps := np.empty((1, self.curves.width)))
+            values = ramps[0].tolist()
+        features, start = list(range(len(values))), self.dense_width
         for part, cell in zip(self.sparse_parts, cells, strict=True):
             places, more = part.encode_cell(cell)
             features += [start + place for place in places]
@@ -139,7 +181,7 @@ class TableRecipe(Recipe):
         """With the table's new categories and words, and the new place of each old feature."""
         categories = [part.extended(table) for part in self.categories]
         words = [part.extended(table) for part in self.words]
-        places, start = [np.arange(self.numbers.width)], self.numbers.width
+        places, start = [np.arange(self.dense_width)], self.dense_width
         grown = replace(self, categories=[c for c, _ in categories], words=[w for w, _ in words])
         for part, (_, moved) in zip(grown.sparse_parts, [*categories, *words], strict=True):
             places.append(start + moved)
@@ -148,8 +190,11 @@ class TableRecipe(Recipe):
 
     def scaling(self) -> tuple[Floats, Floats]:
         centre, scale = np.zeros(self.width), np.ones(self.width)
-        count = len(self.numbers.columns)
-        centre[:count], scale[:count] = self.numbers.centre, self.numbers.scale
+        if self.curves:
+            centre[: self.curves.width] = self.curves.centre
+        else:
+            count = len(self.numbers.columns)
+            centre[:count], scale[:count] = self.numbers.centre, self.numbers.scale
         return centre, scale
 
     def summary(self) -> str:
@@ -160,7 +205,16 @@ class TableRecipe(Recipe):
             "categorical column": len(self.categories),
             "text column": len(self.words),
         }
-        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        found = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        has_grams = any(part.has_grams for part in self.words)
+        return found + "; with curves" * bool(self.curves) + "; with characters" * has_grams
+
+
+def _curves(blocks: Blocks, numbers: Numbers) -> Curves:
+    sample = blocks.sample()
+    rows = min(_KNOT_ROWS, max(1000, _KNOT_CELLS // len(numbers.columns)))
+    values = numbers.encode(sample.take(slice(None, None, 1 + len(sample) // rows)), np.float64)
+    return Curves.learn(values[:, : len(numbers.columns)])
 
 
 def _as_sparse(X: np.ndarray) -> Matrix:

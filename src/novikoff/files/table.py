@@ -37,7 +37,7 @@ def is_text(column: Column) -> bool:
     return column.dtype == object
 
 
-class _Block(ABC):
+class _Sliceable(ABC):
     place: Place
 
     @abstractmethod
@@ -73,7 +73,7 @@ NO_CLUES = Clues({})
 
 
 @dataclass(frozen=True, eq=False)
-class Table(_Block):
+class Table(_Sliceable):
     """A block of rows. With no header, the columns are named `column1`, `column2` and so on."""
 
     columns: dict[str, Column]
@@ -98,7 +98,7 @@ class Table(_Block):
 
 
 @dataclass(frozen=True, eq=False)
-class SparseTable(_Block):
+class SparseTable(_Sliceable):
     """A block of LIBSVM rows. Index j of the file is column j of `X`, whatever the base."""
 
     X: "csr_matrix"  # float64, with sorted indices; as wide as the block's largest index needs

@@ -61,7 +61,7 @@ def read_libsvm(
     return csr_matrix((X.data, X.indices, X.indptr), (len(table), width)), table.labels
 
 
-class _Rows(NamedTuple):
+class _ParsedRows(NamedTuple):
     """The arrays that the parser fills."""
 
     labels: NDArray[np.float64]
@@ -70,21 +70,21 @@ class _Rows(NamedTuple):
     indices: NDArray[np.int32]
     values: NDArray[np.float64]
 
-    def part(self, start: Any, stop: Any) -> "_Rows":
+    def part(self, start: Any, stop: Any) -> "_ParsedRows":
         """From one (row, value) position to another."""
         rows, values = slice(start[0], stop[0]), slice(start[1], stop[1])
         labels, lines, ends, indices, numbers = self
-        return _Rows(labels[rows], lines[rows], ends[rows], indices[values], numbers[values])
+        return _ParsedRows(labels[rows], lines[rows], ends[rows], indices[values], numbers[values])
 
 
-class _Batch(NamedTuple):
+class _CountedText(NamedTuple):
     texts: list[Text]
     starts: NDArray[np.int64]  # the lines and the colons before each text, and then in all
     line: int  # the number of the first
 
 
 class _Piece(NamedTuple):
-    rows: _Rows
+    rows: _ParsedRows
     lowest: int
     highest: int
     rising: bool
@@ -127,7 +127,7 @@ class Libsvm(Source):
         # With two batches under way, no core waits for the last piece of one.
         total, threads = 0, -(-thread_count() // 2)
 
-        def work(batch: _Batch) -> tuple[int, T]:
+        def work(batch: _CountedText) -> tuple[int, T]:
             table = self._table(batch, threads)
             return len(table), job(table)
 
@@ -138,16 +138,16 @@ class Libsvm(Source):
         if not total:
             raise self.no_rows()
 
-    def _batches(self, threads: int) -> Iterator[_Batch]:
+    def _batches(self, threads: int) -> Iterator[_CountedText]:
         line = self._skip + 1
         for text in batches(self._path, self._start, BATCH_BYTES):
             yield (batch := _counted(text, 0, line, threads))
             line += int(batch.starts[-1, 0])
 
-    def _table(self, batch: _Batch, threads: int) -> SparseTable:
+    def _table(self, batch: _CountedText, threads: int) -> SparseTable:
         (texts, starts, line), base = batch, self._base
         line_count, colon_count = starts[-1]
-        room = _Rows(
+        room = _ParsedRows(
             *(np.empty(line_count, kind) for kind in (np.float64, np.int64, np.int64)),
             *(np.empty(colon_count, kind) for kind in (np.int32, np.float64)),
         )
@@ -173,7 +173,7 @@ class Libsvm(Source):
         base = int(not has_zero) if base is None else base
         return SparseTable(X, rows.labels, base, place)
 
-    def _parse(self, text: Text, room: _Rows, line: int) -> _Piece:
+    def _parse(self, text: Text, room: _ParsedRows, line: int) -> _Piece:
         def line_at(position: int) -> int:
             return line + count_marks(text[:position])[0]
 
@@ -198,12 +198,14 @@ class Libsvm(Source):
         return _Piece(rows, rows.indices.min(initial=1), rows.indices.max(initial=0), rising)
 
 
-def _counted(text: bytes | mmap.mmap, start: int, line: int, threads: int) -> _Batch:
+def _counted(text: bytes | mmap.mmap, start: int, line: int, threads: int) -> _CountedText:
     texts = cut(text, start)
-    return _Batch(texts, np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], 0), line)
+    return _CountedText(
+        texts, np.cumsum([(0, 0), *in_parallel(count_marks, texts, threads)], 0), line
+    )
 
 
-def _close_gaps(room: _Rows, parts: list[_Rows]) -> _Rows:
+def _close_gaps(room: _ParsedRows, parts: list[_ParsedRows]) -> _ParsedRows:
     """Join the parts of `room`. Blank lines, comments and query ids leave gaps between them."""
     start = (0, 0)
     for part in parts:
