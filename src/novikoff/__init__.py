@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from novikoff.persistence import load, save
     from novikoff.pipeline.audit.auditing import audit
     from novikoff.pipeline.audit.certifying import certify
+    from novikoff.pipeline.classifier import TableClassifier
     from novikoff.pipeline.model import Model
     from novikoff.pipeline.train import train
     from novikoff.show.trace import Trace, trace
@@ -33,6 +34,7 @@ __all__ = [
     "ModelError",
     "NovikoffError",
     "Perceptron",
+    "TableClassifier",
     "Tagger",
     "Trace",
     "UsageError",
@@ -58,6 +60,7 @@ _HOMES = {
     "ModelError": "errors",
     "NovikoffError": "errors",
     "Perceptron": "estimators.primal",
+    "TableClassifier": "pipeline.classifier",
     "Tagger": "tagging.tagger",
     "Trace": "show.trace",
     "UsageError": "errors",

@@ -39,8 +39,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     weight: ColumnName | None = None
     group: ColumnName | None = None
     time: ColumnName | None = None
+    tune: bool = False
     textbook: bool = False
+    curves: bool | None = None
+    characters: bool | None = None
     scale: bool | None = None
+    scaling: str | None = None
     class_weight: str | None = None
     form: str | None = None
     rule: str | None = None

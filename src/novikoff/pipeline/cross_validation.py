@@ -11,9 +11,10 @@ from novikoff.features.dataset import Dataset
 from novikoff.pipeline.backends.memory import Memory
 from novikoff.pipeline.defaults import Plan
 from novikoff.pipeline.evaluation import Evaluation, Scorecard
-from novikoff.pipeline.fitting import Run, encoder_for, fit_weights
+from novikoff.pipeline.fitting import Run, encoder_for, fit, fit_weights
 from novikoff.pipeline.folds import Fold, Mask
 from novikoff.pipeline.model import Model
+from novikoff.pipeline.tuning.race import race
 from novikoff.pipeline.unseen import rescaling
 
 Progress = Callable[[str, float, float], None]  # the stage, passes done, passes planned
@@ -43,17 +44,25 @@ def scores_by_fold(
     """The rows that each fold tests, and their scores as `model.decider` takes them."""
     for number, (learned, tested) in enumerate(folds, 1):
         stage, part = f"Fold {number} of {len(folds)}", backend.part(learned)
+        run = Run(progress and partial(progress, stage))
         try:
             rows = data.part(part.table, part.classes(data.labels), model.recipe)
-            encoder = encoder_for(rows, rows.learn_recipe(plan.scale), plan)
-            twin = fit_weights(
-                part, rows, plan, encoder, Run(progress and partial(progress, stage))
-            )
+            if plan.tune:  # a race of its own, which must not see the rows that judge it
+                twin = fit(part, rows, race(part, rows, plan, run.progress)[0], run).model
+            else:
+                recipe = rows.learn_recipe(plan.scale, design=plan.design)
+                twin = fit_weights(part, rows, plan, encoder_for(rows, recipe, plan), run)
             scores = twin.score_block(backend.table.take(tested))
         except DataError as error:
             raise DataError(f"{stage} of --cv: {error}") from None
-        ratio = rescaling(model.learner, backend.block.X, learned, twin.learner, part.block.X)
-        yield tested, model.decider.scores(ratio * scores)
+        if plan.tune:  # it may be another kind of model, so only its odds can be compared
+            yield (
+                tested,
+                scores * model.decider.known_temperature() / twin.decider.known_temperature(),
+            )
+        else:
+            ratio = rescaling(model.learner, backend.block.X, learned, twin.learner, part.block.X)
+            yield tested, model.decider.scores(ratio * scores)
 
 
 def cross_validate(

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from novikoff.errors import DataError, UsageError
 from novikoff.features.base import Matrix, Recipe, listed
+from novikoff.features.design import AUTO, EACH, Design
 from novikoff.features.labels import Labels
 from novikoff.features.table import TableRecipe
 from novikoff.pipeline.roles import Roles
@@ -23,6 +24,7 @@ from novikoff.training.weighting import balanced
 
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
+_LEAST_KERNEL_MARGIN = 0.25
 _LEAST_ODDS, _MOST_BOOST = 1 / 6, 30  # of the rarer of two classes, in training
 _LARGE = 2**22  # cells
 
@@ -36,6 +38,11 @@ class Plan:
     positive: str | None = None
     aim: Aim | None = None
     roles: Roles = field(default_factory=Roles)
+    designed: dict[str, Any] = field(default_factory=dict)  # the fields of Design that were set
+    tune: bool = False
+    # Multiples of the defaults, which mean the same on a sample as on all rows.
+    gamma_factor: float = 1.0
+    margin_factor: float = 1.0
 
     def __post_init__(self) -> None:
         if self.class_weight not in (None, "balanced"):
@@ -43,8 +50,34 @@ class Plan:
         kernel = self.fixed().kernel  # wrong options are refused before any data is read
         if kernel not in ("linear", "poly", "rbf"):
             raise UsageError(f"--kernel must be 'linear', 'poly' or 'rbf', not {kernel!r}.")
+        if self.tune and self.textbook:
+            raise UsageError("--textbook leaves nothing for --tune to choose. Give one of them.")
+        if self.design.scaling != EACH and not self.scale and "scaling" in self.designed:
+            raise UsageError("--scaling says how to scale, so it cannot go with unscaled columns.")
         if kernel == "linear" and (unused := self.chosen.keys() & {"degree", "gamma", "coef0"}):
             raise UsageError(f"--{min(unused)} belongs to a kernel. Add --kernel poly or rbf.")
+
+    @property
+    def design(self) -> Design:
+        """To a kernel, a faint pixel at the edge must not count as much as one in the middle."""
+        has_kernel = self.chosen.get("kernel", "linear") != "linear"
+        return Design(**{"scaling": AUTO if has_kernel else EACH, **self.designed})
+
+    def varied(
+        self, kernel: str, designed: dict[str, Any], gamma_factor: float, margin_factor: float
+    ) -> "Plan | None":
+        """With these where the user has not chosen. None if that rules the kernel out."""
+        try:
+            return replace(
+                self,
+                chosen=self.chosen if kernel == "linear" else {**self.chosen, "kernel": kernel},
+                designed={**designed, **self.designed},
+                tune=False,
+                gamma_factor=1 if "gamma" in self.chosen else gamma_factor,
+                margin_factor=1 if "margin" in self.chosen else margin_factor,
+            )
+        except UsageError:
+            return None
 
     @property
     def is_exact(self) -> bool:
@@ -102,10 +135,14 @@ class Plan:
         planes = 1 if n_classes == 2 else n_classes
         passes = options.max_iter or passes_for_accuracy(X, planes, options, rows)
         options = replace(options, max_iter=passes)
+        if self.gamma_factor != 1:
+            gamma = self.gamma_factor * gamma_for(options, X)
+            options = replace(options, gamma=float(f"{gamma:.3g}"))
         if "margin" in self.chosen:
             return options
         has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
-        return replace(options, margin=_margin(X, options, TEXT_MARGIN if has_text else MARGIN))
+        steps = TEXT_MARGIN if has_text and options.kernel == "linear" else MARGIN
+        return replace(options, margin=_margin(X, options, steps, self.margin_factor))
 
     def dtype(self, cells: int) -> DTypeLike:
         """Standardised values lose nothing of use in float32, and a pass reads half the memory."""
@@ -125,9 +162,12 @@ class Plan:
         return boost if boost.max() > 1 else None
 
 
-def _margin(X: Matrix, options: Options, steps: float) -> float:
+def _margin(X: Matrix, options: Options, steps: float, factor: float) -> float:
     # A short run could not reach the full margin.
-    steps = max(1.0, steps * min(1.0, (options.max_iter or ACCURATE_PASSES) / ACCURATE_PASSES))
+    least = 1.0 if options.kernel == "linear" else _LEAST_KERNEL_MARGIN
+    steps = factor * max(
+        least, steps * min(1.0, (options.max_iter or ACCURATE_PASSES) / ACCURATE_PASSES)
+    )
     margin = steps * options.eta0 * (_squared_norm(X, options) + options.fit_intercept)
     if not np.isfinite(margin):
         raise DataError("The scores overflow. Try --scale, or a lower --rate or --degree.")

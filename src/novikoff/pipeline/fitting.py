@@ -46,7 +46,9 @@ class Fitted(NamedTuple):
 def fit(backend: Backend, data: Dataset, plan: Plan, run: Run) -> Fitted:
     """Learn the recipe, the weights, and then the probabilities and the threshold."""
     resumed, rows = run.resumed, len(data.blocks)
-    recipe = resumed.model.recipe if resumed else data.learn_recipe(plan.scale, run.note)
+    recipe = (
+        resumed.model.recipe if resumed else data.learn_recipe(plan.scale, run.note, plan.design)
+    )
     encoder = encoder_for(data, recipe, plan)
     if not (resumed or plan.textbook):
         warn_of_leaks(recipe, *backend.examples(data.blocks, encoder), run.note)

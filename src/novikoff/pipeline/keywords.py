@@ -6,6 +6,7 @@ from typing import Any
 
 from novikoff.errors import UsageError
 from novikoff.features.choices import Columns
+from novikoff.features.design import Design
 from novikoff.files.sources import Reading
 from novikoff.pipeline.defaults import Plan
 from novikoff.pipeline.roles import Roles
@@ -50,5 +51,7 @@ def sort_keywords(named: dict[str, Any], others: dict[str, Any]) -> tuple[Readin
         None if positive is None else str(positive),
         Aim(**aim) if aim else None,
         Roles(**those_of(Roles)),
+        those_of(Design),
+        given.get("tune", False),
     )
     return Reading(**those_of(Reading)), Columns(**those_of(Columns)), plan

@@ -1,10 +1,21 @@
 """How training went."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from novikoff.features.base import counted
 from novikoff.notebooks import html_table
 from novikoff.pipeline.evaluation import Evaluation
+
+
+class Standing(NamedTuple):
+    """How a candidate of `tune` did in the last round that it reached."""
+
+    name: str
+    accuracy: float
+    brier_score: float  # the mean squared error of its probabilities, by which it was ranked
+    learned_rows: int  # in each fit
+    scored_rows: int  # in all
 
 
 @dataclass
@@ -16,6 +27,7 @@ class Report:
     cv: Evaluation | None = None  # over all folds, each row scored by the one that left it out
     fold_accuracies: list[float] = field(default_factory=list)
     test: Evaluation | None = None
+    candidates: list[Standing] = field(default_factory=list)  # the winner first
 
     @property
     def cv_accuracy(self) -> float | None:

@@ -24,8 +24,9 @@ from novikoff.pipeline.fitting import Run, fit
 from novikoff.pipeline.keywords import sort_keywords
 from novikoff.pipeline.model import Model
 from novikoff.pipeline.reading import read_dataset_for
-from novikoff.pipeline.report import Report
+from novikoff.pipeline.report import Report, Standing
 from novikoff.pipeline.resuming import Resumed
+from novikoff.pipeline.tuning.race import race
 from novikoff.saving.checkpoints import Checkpoints
 
 log = logging.getLogger(__name__)
@@ -48,8 +49,12 @@ def train(
     recall: float | None = None,
     cost: Sequence[float] | None = None,
     # Learning
+    tune: bool = False,
     textbook: bool = False,
+    curves: bool | None = None,
+    characters: bool | None = None,
     scale: bool | None = None,
+    scaling: Literal["each", "shared", "auto"] | None = None,
     class_weight: Literal["balanced"] | None = None,
     weight: ColumnName | None = None,
     form: Literal["primal", "batch", "dual"] | None = None,
@@ -116,6 +121,14 @@ def train(
         Choose a threshold that gives this on unseen rows.
     cost : two floats, optional
         Or one of least cost, given those of a false positive and of a false negative.
+    tune : bool
+        Race many settings on the training rows, and keep the best: see `report.candidates`.
+    curves : bool, optional
+        Learn a piecewise-linear curve for each numeric column.
+    characters : bool, optional
+        Let text also give its runs of 2 to 5 characters.
+    scaling : "each", "shared" or "auto", optional
+        A scale for each column, or one for all. A kernel takes one if they share a unit.
     textbook : bool
         Unscaled columns, cyclic order, margin 0 and the last weights.
     scale : bool, optional
@@ -145,6 +158,10 @@ def train(
         raise UsageError(f"--cv needs at least 2 folds, not {cv!r}.")
     if cv and resume is not None:
         raise UsageError("--cv cannot judge a model that may have seen the rows. Use --test.")
+    if resume is not None and (tune or plan.designed):
+        raise UsageError(
+            "A resumed model keeps its features and settings. Train anew to change them."
+        )
     _check_paths(source, test, output)
     resumed = None if resume is None else Resumed.of(resume, plan)
     plan = resumed.plan if resumed else plan
@@ -156,15 +173,20 @@ def train(
         cleanup.callback(_log_notes, opened.notes)
         options = resumed.model.learner.options if resumed else plan.fixed()
         stream = True if resumed and resumed.position and cluster is None else stream
-        backend = open_backend(source, opened, reading, cleanup, options, stream, cluster, cv)
+        needy = "--cv" if cv else "--tune" if tune else None
+        backend = open_backend(source, opened, reading, cleanup, options, stream, cluster, needy)
         plan = replace(plan, roles=plan.roles.found_in(opened))
         data = _read(backend, opened, target, columns, plan, resumed)
 
         folds = folds_of(backend, data, plan, cv) if cv and isinstance(backend, Memory) else []
         checkpoints = None if checkpoint is None else Checkpoints(checkpoint)
         run = Run(progress and partial(progress, "Training"), opened.note, resumed, checkpoints)
-        model, accuracy, unseen = fit(backend, data, plan, run)
+        chosen, standings = plan, list[Standing]()
+        if tune and isinstance(backend, Memory):
+            chosen, standings = race(backend, data, plan, progress and partial(progress, "Tuning"))
+        model, accuracy, unseen = fit(backend, data, chosen, run)
         model.report = report = Report(len(data.blocks), plan.textbook, accuracy, opened.notes)
+        report.candidates = standings
         if resumed and resumed.has_few(report.rows):
             advise_on_resuming(accuracy, report.rows, opened.note)
         elif unseen and not plan.textbook:

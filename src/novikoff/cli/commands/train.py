@@ -5,13 +5,23 @@ from novikoff.cli.console import progress_bar, say_json, shown_notes
 from novikoff.cli.learning_options import LEARNING
 from novikoff.cli.options import AS_JSON, COLUMNS, DATA_FILES, READING, TARGET
 from novikoff.cli.outputs import check_output, checkpoint_for
-from novikoff.cli.parsing import Bundle, option, takes
+from novikoff.cli.parsing import Bundle, one_of, option, takes
 
 _DECIDING = [
     option("--positive", "The class that scores, thresholds and AUC refer to.", "CLASS"),
     option("--precision", "Save a threshold that gives this precision.", "P", type=float),
     option("--recall", "Save a threshold that gives this recall.", "R", type=float),
     option("--cost", "Or one of least cost, given those of the two errors.", "FP,FN"),
+]
+_ACCURACY = [
+    option("--tune", "Race many settings, and keep the best.", is_flag=True),
+    option("--curves/--no-curves", "Learn a curve for each numeric column.", default=None),
+    option("--characters/--no-characters", "Text gives runs of characters too.", default=None),
+    option(
+        "--scaling",
+        "A scale for each column, one for all, or one if they share a unit.",
+        type=one_of("each", "shared", "auto"),
+    ),
 ]
 _ROLES = [
     option("--weight", "Each row counts so many times.", "COLUMN"),
@@ -37,6 +47,7 @@ _LARGE = [
     deciding=Bundle(
         dict, {"Deciding between two classes": _DECIDING, "Columns that are not features": _ROLES}
     ),
+    accuracy=Bundle(dict, {"More accuracy": _ACCURACY}),
     learning=LEARNING,
     large=Bundle(dict, {"Large data": _LARGE}),
     columns=COLUMNS,
@@ -50,6 +61,7 @@ def command(
     cv: int | None,
     as_json: bool,
     deciding: dict[str, Any],
+    accuracy: dict[str, Any],
     learning: dict[str, Any],
     large: dict[str, Any],
     columns: Any,
@@ -68,7 +80,7 @@ def command(
         from novikoff.cli.reports import training
         from novikoff.pipeline.train import train
 
-        settings = {**deciding, **learning, **large, **vars(columns), **vars(reading)}
+        settings = {**deciding, **accuracy, **learning, **large, **vars(columns), **vars(reading)}
         settings |= {"cv": cv, "test": test, "output": output, "checkpoint": checkpoint}
         model = train(data, target, progress=progress, **settings)
     if as_json:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from novikoff.cli.console import note, say, say_fields
+from novikoff.cli.console import note, say, say_fields, say_table
 from novikoff.cli.reports import summary, weights
 from novikoff.cli.reports.evaluation import share
 from novikoff.pipeline.evaluation import Evaluation
@@ -23,6 +23,11 @@ def as_json(model: Model) -> dict[str, Any]:
         **_measures("cv", report.cv),
         "fold_accuracies": report.fold_accuracies,
         **(weights.as_json(model) if report.textbook else {}),
+        **(
+            {"candidates": [one._asdict() for one in report.candidates]}
+            if report.candidates
+            else {}
+        ),
         "notes": report.notes,
     }
 
@@ -47,6 +52,13 @@ def _judged(result: Evaluation | None, where: str, detail: str = "") -> list[tup
 def show(model: Model, output: Path | None) -> None:
     report = model.report
     assert report
+    if report.candidates:
+        rows = [
+            (name, f"{a:.1%}", f"{b:.4f}", f"{n:,}", f"{m:,}")
+            for name, a, b, n, m in report.candidates
+        ]
+        say_table([("candidate", "accuracy", "Brier score", "rows learned", "scored"), *rows])
+        say()
     folds = report.fold_accuracies or [0.0]
     spread = f"; {len(folds)} folds, from {min(folds):.1%} to {max(folds):.1%}"
     has_sides = report.cv or report.test or model.decider.aim or not model.decider.positive
@@ -65,6 +77,8 @@ def show(model: Model, output: Path | None) -> None:
         say()
         weights.show(model, _MOST_WEIGHTS, digits=10)
     learner = model.learner
+    if learner.is_linear and learner.options.margin and not report.candidates:
+        note("For a more accurate model, try --tune.")
     if learner.stop_reason == "max_iter" and not learner.options.margin:
         note(
             "Note: Mistakes remained in the last pass. More --passes help only if the classes "

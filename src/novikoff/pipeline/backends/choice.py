@@ -26,19 +26,19 @@ def open_backend(
     options: Options,
     stream: bool | None,
     cluster: Any,
-    cv: int | None,
+    needy: str | None,
 ) -> Backend:
     if stream and cluster is not None:
         raise UsageError("Workers hold their shards in memory. Give --stream or --cluster.")
     if cluster is not None:
-        return _open_cluster(cluster, data, source, reading, cleanup, options, cv)
+        return _open_cluster(cluster, data, source, reading, cleanup, options, needy)
     if stream or (stream is None and source.size > STREAM_BYTES):
-        return _open_stream(source, cleanup, options, cv, by_size=not stream)
+        return _open_stream(source, cleanup, options, needy, by_size=not stream)
     return Memory(source)
 
 
 def _open_stream(
-    source: Source, cleanup: ExitStack, options: Options, cv: int | None, by_size: bool
+    source: Source, cleanup: ExitStack, options: Options, needy: str | None, by_size: bool
 ) -> Backend:
     from novikoff.pipeline.backends.stream import Stream
 
@@ -47,8 +47,8 @@ def _open_stream(
         remedy = (
             f"At {source.size / 2**20:,.0f} MiB, {source.name} is streamed by default. {remedy}"
         )
-    if cv:
-        raise UsageError(f"--cv needs all rows at once, so it cannot run on a stream. {remedy}")
+    if needy:
+        raise UsageError(f"{needy} needs all rows at once, so it cannot run on a stream. {remedy}")
     require_blockwise(options, "on a stream", remedy)
     log.info("Streaming, with a cache in %s", tempfile.gettempdir())
     return Stream(source, cleanup)
@@ -61,7 +61,7 @@ def _open_cluster(
     reading: Reading,
     cleanup: ExitStack,
     options: Options,
-    cv: int | None,
+    needy: str | None,
 ) -> Backend:
     from novikoff.pipeline.backends.dask import Cluster
     from novikoff.training.feeds.cluster import require_mixable
@@ -70,8 +70,9 @@ def _open_cluster(
     paths = paths_of(data)
     if not (paths and all(Path(path).is_file() for path in paths)):
         raise UsageError("--cluster takes files that the workers can open, not a pipe or a table.")
-    if cv:
-        raise UsageError("--cv needs all rows at once, so it cannot run on a cluster. Use --test.")
+    if needy:
+        remedy = "Use --test." if needy == "--cv" else "Tune on one file, and give its settings."
+        raise UsageError(f"{needy} needs all rows at once, so it cannot run on a cluster. {remedy}")
     require_mixable(options)
     client = cleanup.enter_context(connected(cluster, options.n_jobs))
     return Cluster(client, source, paths, reading)

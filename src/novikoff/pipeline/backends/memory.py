@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from novikoff.features.base import Matrix, Note, no_note
-from novikoff.features.dataset import InMemory
+from novikoff.features.dataset import HeldRows
 from novikoff.features.labels import Labels
 from novikoff.features.survey import Survey
 from novikoff.files.blocks import Blocks
@@ -32,7 +32,7 @@ class Memory(Backend):
         self._encoder: Encoder | None = None
 
     def read(self, label: str | None, text: set[str]) -> tuple[Blocks, Survey]:
-        held = InMemory(self._source)
+        held = HeldRows(self._source)
         blocks, survey = held.read(label, text)
         self.table, self.classes = held.table, held.classes
         blocks.row_bytes = self._source.block_row_bytes
