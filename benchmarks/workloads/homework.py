@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.race import Race, real_data
-from novikoff.show.repeats import repeat
+from novikoff import repeat
 
 RUNS, POCKET_UPDATES = 2000, 50
 

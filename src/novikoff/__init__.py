@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from novikoff.pipeline.classifier import TableClassifier
     from novikoff.pipeline.model import Model
     from novikoff.pipeline.train import train
+    from novikoff.show.repeats import repeat
     from novikoff.show.trace import Trace, trace
     from novikoff.tagging.conll import read_conll
     from novikoff.tagging.tagger import Tagger
@@ -44,6 +45,7 @@ __all__ = [
     "load",
     "read_conll",
     "read_libsvm",
+    "repeat",
     "save",
     "theory",
     "trace",
@@ -70,6 +72,7 @@ _HOMES = {
     "load": "persistence",
     "read_conll": "tagging.conll",
     "read_libsvm": "files.formats.libsvm",
+    "repeat": "show.repeats",
     "save": "persistence",
     "trace": "show.trace",
     "train": "pipeline.train",

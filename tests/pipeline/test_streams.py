@@ -194,7 +194,7 @@ def test_parts_must_have_the_same_columns(tmp_path):
 
 @pytest.mark.parametrize(
     "option",
-    [{"kernel": "rbf"}, {"keep": "pocket"}, {"keep": "voted"}, {"order": "first"}, {"cv": 2}],
+    [{"form": "dual"}, {"keep": "pocket"}, {"keep": "voted"}, {"order": "first"}, {"cv": 2}],
 )
 def test_large_data_is_streamed_unasked_and_refuses_what_needs_all_rows(
     examples, monkeypatch, option

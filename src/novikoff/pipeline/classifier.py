@@ -63,6 +63,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     gamma: float | None = None
     coef0: float | None = None
     cache_size: float | None = None
+    budget: int | None = None
+    penalty: str | None = None
+    alpha: float | None = None
+    l1_ratio: float | None = None
+    early_stopping: bool | None = None
+    validation_fraction: float | None = None
+    n_iter_no_change: int | None = None
     ignore: ColumnNames | None = None
     numeric: ColumnNames | None = None
     categorical: ColumnNames | None = None

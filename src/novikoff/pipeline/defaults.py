@@ -4,6 +4,7 @@ With a margin, the averaged perceptron comes close to a support vector machine w
 passes / margin. So the two are chosen together, and the margin follows the size of the rows.
 """
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -25,6 +26,8 @@ from novikoff.training.weighting import balanced
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
 _LEAST_KERNEL_MARGIN = 0.25
+# A kernel gets a budget past so many rows. Wide ones, such as pictures, need more support rows.
+BUDGET, _MOST_EXACT_ROWS, _MOST_EXACT_WIDE_ROWS, _WIDE = 500, 25_000, 100_000, 500
 _LEAST_ODDS, _MOST_BOOST = 1 / 6, 30  # of the rarer of two classes, in training
 _LARGE = 2**22  # cells
 
@@ -62,6 +65,13 @@ class Plan:
         """To a kernel, a faint pixel at the edge must not count as much as one in the middle."""
         has_kernel = self.chosen.get("kernel", "linear") != "linear"
         return Design(**{"scaling": AUTO if has_kernel else EACH, **self.designed})
+
+    def on_a_budget(self) -> "Plan":
+        """With the default budget, if it has a kernel and its other choices allow one."""
+        if self.fixed().kernel != "linear" and not self.textbook:
+            with suppress(UsageError):
+                return replace(self, chosen={"budget": BUDGET, **self.chosen})
+        return self
 
     def varied(
         self, kernel: str, designed: dict[str, Any], gamma_factor: float, margin_factor: float
@@ -124,7 +134,7 @@ class Plan:
 
     def fixed(self) -> Options:
         """The options that do not depend on the data."""
-        form = "dual" if "kernel" in self.chosen else "primal"
+        form = "dual" if self.chosen.keys() & {"kernel", "budget"} else "primal"
         return Options(**{"form": form, "keep": "averaged", **self.insisted()})
 
     def options(self, X: Matrix, recipe: Recipe, n_classes: int, rows: int) -> Options:
@@ -133,6 +143,8 @@ class Plan:
         if self.textbook:
             return options
         planes = 1 if n_classes == 2 else n_classes
+        if rows > (_MOST_EXACT_ROWS if X.shape[1] < _WIDE else _MOST_EXACT_WIDE_ROWS):
+            options = self.on_a_budget().fixed()
         passes = options.max_iter or passes_for_accuracy(X, planes, options, rows)
         options = replace(options, max_iter=passes)
         if self.gamma_factor != 1:

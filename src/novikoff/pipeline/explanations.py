@@ -11,7 +11,8 @@ import scipy  # which loads scipy.sparse only when it is used
 
 from novikoff.features.base import Floats, Recipe
 from novikoff.features.table import TableRecipe
-from novikoff.features.words import Words, words_of
+from novikoff.features.terms import words_of
+from novikoff.features.words import Words
 from novikoff.files.columns import text_of
 from novikoff.files.table import SparseTable, Table
 from novikoff.notebooks import html_table

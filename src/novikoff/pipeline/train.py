@@ -74,6 +74,13 @@ def train(
     gamma: float | None = None,
     coef0: float | None = None,
     cache_size: float | None = None,
+    budget: int | None = None,
+    penalty: Literal["l2", "l1", "elasticnet"] | None = None,
+    alpha: float | None = None,
+    l1_ratio: float | None = None,
+    early_stopping: bool | None = None,
+    validation_fraction: float | None = None,
+    n_iter_no_change: int | None = None,
     # Columns
     ignore: ColumnNames | None = None,
     numeric: ColumnNames | None = None,
@@ -171,10 +178,11 @@ def train(
         opened = cleanup.enter_context(open_source(source, reading, layout))
         log.info("Read %s: %s", opened.name, opened.found)
         cleanup.callback(_log_notes, opened.notes)
-        options = resumed.model.learner.options if resumed else plan.fixed()
+        options = resumed.model.learner.options if resumed else plan.on_a_budget().fixed()
         stream = True if resumed and resumed.position and cluster is None else stream
         needy = "--cv" if cv else "--tune" if tune else None
         backend = open_backend(source, opened, reading, cleanup, options, stream, cluster, needy)
+        plan = plan if backend.holds_all_rows else plan.on_a_budget()
         plan = replace(plan, roles=plan.roles.found_in(opened))
         data = _read(backend, opened, target, columns, plan, resumed)
 

@@ -13,6 +13,7 @@ _ENDINGS = {
     "not_separable": "stopped: no hyperplane separates the classes",
     "max_iter": "stopped at the limit on passes",
     "max_updates": "stopped at the limit on updates",
+    "early_stopping": "stopped once the held-out rows gained no more",
 }
 
 
@@ -26,6 +27,10 @@ def settings(model: Model) -> dict[str, Any]:
         "degree": options.degree if options.kernel == "poly" else None,
         "gamma": learner.kernel.gamma if options.kernel != "linear" else None,
         "coef0": options.coef0 if options.kernel == "poly" else None,
+        "budget": options.budget,
+        "penalty": options.penalty,
+        "alpha": options.alpha if options.penalty else None,
+        "l1_ratio": options.l1_ratio if options.penalty == "elasticnet" else None,
         "keep": options.keep,
         "order": options.order if options.form != "batch" else None,
         "passes": options.max_iter,

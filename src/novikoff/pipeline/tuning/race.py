@@ -30,14 +30,16 @@ from novikoff.training.matrix import Block, dense, is_sparse
 
 class Round(NamedTuple):
     learned: int  # rows, at most
-    judged: int  # rows, if there are so many
+    judged: int  # rows, after which no more folds are needed
+    work: int  # rows learned in all folds, after which no more are started
     survivors: int
 
 
-_ROUNDS = (Round(800, 500, 6), Round(3000, 3000, 3), Round(10_000, 4000, 1))
+_ROUNDS = (Round(800, 500, 1600, 6), Round(2500, 2500, 4000, 3), Round(8000, 4000, 7000, 1))
 _MOST_ROWS = 20_000
 _DENSE_SHARE = 0.1
 _TIE, _HOPELESS = 0.5, 3.0  # standard errors of the difference from the leader
+_WORTH_HAVING = 0.02  # a share of the loss; a smaller gain is a tie too, however sure it is
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]  # the rows to learn from, and those to score
 
@@ -54,6 +56,10 @@ class Entrant:
         """In standard errors. Both were judged on the same rows."""
         gaps = self.losses - leader.losses
         return float(gaps.mean() * np.sqrt(len(gaps)) / (gaps.std() or 1.0))
+
+    def ties_with(self, leader: "Entrant") -> bool:
+        is_close = self.losses.mean() <= (1 + _WORTH_HAVING) * leader.losses.mean()
+        return bool(is_close or self.behind(leader) <= _TIE)
 
     def standing(self) -> Standing:
         losses = self.losses
@@ -74,6 +80,10 @@ def race(
         if not splits:
             return running[0].plan, []
         if number and len(splits[0][0]) > 1.5 * running[0].rows:
+            if running[0].rows == _ROUNDS[-2].learned and not complexity(_winner(running).plan)[0]:
+                # A kernel that is no better by now is not worth its time on so many rows.
+                out[:0] = [one for one in running if complexity(one.plan)[0]]
+                running = [one for one in running if not complexity(one.plan)[0]]
             best_kernel = next((one for one in running if complexity(one.plan)[0]), None)
             if best_kernel and (plan := narrower(best_kernel.plan)) not in [
                 e.plan for e in running
@@ -93,10 +103,16 @@ def _survivors(ranked: list[Entrant], count: int) -> list[Entrant]:
     """The best few, and the best of each simpler kind, unless they are sure to lose."""
     leader, kinds = ranked[0], {complexity(e.plan): e for e in reversed(ranked)}
     if count == 1:
-        return [next(kinds[k] for k in sorted(kinds) if kinds[k].behind(leader) <= _TIE)]
+        return [_winner(ranked)]
     hopeful = [e for place, e in enumerate(ranked) if place < count or e in kinds.values()]
     # A kernel gains more from further rows than a hyperplane does.
     return [e for e in hopeful if e.behind(leader) <= _HOPELESS * (1 + complexity(e.plan)[0])]
+
+
+def _winner(ranked: list[Entrant]) -> Entrant:
+    """The best of the simplest kind that ties with the leader."""
+    tied = (entrant for entrant in ranked if entrant.ties_with(ranked[0]))
+    return min(tied, key=lambda entrant: complexity(entrant.plan))
 
 
 def _tick(progress: Callable[[float, int], None], round_number: int, share: float) -> None:
@@ -112,6 +128,7 @@ class _Track:
         if len(self._table) > _MOST_ROWS:
             rows = np.sort(self._shuffled(np.arange(len(self._table)))[:_MOST_ROWS])
             self._table, self._classes = self._table.take(rows), self._classes[rows]
+        self._sample = data.part(self._table, self._classes, data.learn_recipe(plan.scale))
         self._recipes: dict[Design, Recipe] = {}
         self._blocks: dict[Design, Block] = {}
         each, auto = (self.recipe(Design(scaling)).scaling()[1] for scaling in (EACH, AUTO))
@@ -120,16 +137,15 @@ class _Track:
     def recipe(self, design: Design) -> Recipe:
         """A recipe sees no labels, so one serves all folds."""
         if design not in self._recipes:
-            like = next(iter(self._recipes.values()), None)
-            data = self._data.part(self._table, self._classes, like) if like else self._data
-            self._recipes[design] = data.learn_recipe(self._plan.scale, design=design)
+            self._recipes[design] = self._sample.learn_recipe(self._plan.scale, design=design)
         return self._recipes[design]
 
     def splits(self, stage: Round, number: int) -> list[Split]:
         folding = self._plan.roles.folding(self._table, self._classes)
         found: list[Split] = []
         for learned, tested in reversed(folding.folds(FOLDS, self._seed + number)):
-            if (wanted := stage.judged - sum(len(rows) for _, rows in found)) > 0:
+            wanted = stage.judged - sum(len(scored) for _, scored in found)
+            if wanted > 0 and sum(len(known) for known, _ in found) < stage.work:
                 rows = np.sort(self._shuffled(np.flatnonzero(learned))[: stage.learned])
                 found.append((rows, self._shuffled(np.flatnonzero(tested))[:wanted]))
         return found
