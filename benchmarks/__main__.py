@@ -18,6 +18,7 @@ WORKLOADS = (
     "files",
     "serving",
     "shapes",
+    "records",
     "tagging",
 )
 
