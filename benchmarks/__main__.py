@@ -20,6 +20,8 @@ WORKLOADS = (
     "shapes",
     "records",
     "tagging",
+    "homework",
+    "tuning",
 )
 
 

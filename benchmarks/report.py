@@ -20,6 +20,7 @@ LIBRARIES = (
     "highspy",
     "python-crfsuite",
     "nltk",
+    "lightgbm",
 )
 
 

@@ -254,3 +254,12 @@ def test_columns_in_one_unit_can_share_a_scale(table):
     assert (IndexedRecipe.learn(sparse, design=auto).apply(sparse).toarray() == pixels / 255).all()
     mixed = table(**{f"p{j}": column * 2.0**j for j, column in enumerate(pixels.T)})
     assert len(set(TableRecipe.learn(mixed, {}, design=auto).numbers.scale)) == 12
+
+
+def test_many_rows_scale_common_features_down(monkeypatch):
+    monkeypatch.setattr("novikoff.features.indexed._MANY_ROWS", 100)
+    values = np.eye(900)
+    values[:, 0] = 1
+    rows, counts = libsvm(values), values.sum(axis=0)
+    X = IndexedRecipe.learn(rows).apply(rows)
+    np.testing.assert_allclose(X.toarray(), values / (1 + counts / 300) ** 0.25)

@@ -29,6 +29,7 @@ from novikoff.training.matrix import compressed
 
 _DENSE_SHARE = 0.2  # of cells filled, from which measurements are standardised like a table's
 _CELLS_AT_ONCE, _FEWEST_ROWS = 2**19, 64  # that are made dense to find their moments
+_MANY_ROWS, _RAREST = 200_000, 300  # features that occur less often are scaled alike
 
 
 class Extent(NamedTuple):
@@ -96,9 +97,8 @@ class IndexedRecipe(Recipe):
             scale = np.array([max(-low, high)])
         elif scaled and low < high and values >= _DENSE_SHARE * len(blocks) * len(indices):
             _, centre, scale, _ = reduce(Moments.merged, blocks.map(partial(_moments, indices)))
-        # Indicators and normalised counts are as their author wants them.
-        elif scaled and not 0.1 <= max(-low, high) <= 1:
-            scale = _mean_sizes(blocks, indices, max(-low, high))
+        elif scaled:
+            scale = _sparse_scale(blocks, indices, max(-low, high))
         return cls(base, indices, centre, np.where(scale > 0, scale, 1.0))
 
     @property
@@ -162,11 +162,23 @@ def _moments(indices: NDArray[np.int32], table: SparseTable) -> Moments:
     return reduce(Moments.merged, map(Moments.of_rows, parts))
 
 
-def _mean_sizes(blocks: Blocks, indices: NDArray[np.int32], largest: float) -> Floats:
-    """Of each column's stored values. Unlike centring, dividing by these keeps the zeros."""
+def _sparse_scale(blocks: Blocks, indices: NDArray[np.int32], largest: float) -> Floats:
+    """Unlike centring, dividing by these keeps the zeros."""
+    by_size = not 0.1 <= largest <= 1  # indicators and normalised counts have the size they should
+    by_count = len(blocks) >= _MANY_ROWS and _differ_in_frequency(blocks.sample())
+    if not (by_size or by_count):
+        return np.ones(1)
     factor = 1.0 if largest < 1e250 else 2.0**-64  # so that no sum overflows
     counts, sums = blocks.summed(partial(_add_sizes, indices, factor), (len(indices), 2)).T
-    return sums / np.maximum(1, counts) / factor
+    scale = sums / np.maximum(1, counts) / factor if by_size else np.ones(1)
+    # In the few passes that many rows get, a rare feature learns too little. This makes a
+    # feature's steps fall with the square root of its count, as AdaGrad's do.
+    return scale * (1 + counts / _RAREST) ** 0.25 if by_count else scale
+
+
+def _differ_in_frequency(sample: SparseTable) -> bool:
+    counts = np.bincount(sample.X.indices[: 2**20])
+    return bool(counts.any() and counts.max() > 100 * np.median(counts[counts > 0]))
 
 
 def _add_sizes(

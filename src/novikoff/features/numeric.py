@@ -123,7 +123,11 @@ class Numbers:
                 cell = math.nan
             elif style.measure != NUMBER or style.unit == "%":
                 return None
-            if type(cell) not in (float, int) or abs(cell) > 1e300 or cell in style.sentinels:
+            if (
+                type(cell) not in (float, int, np.float64, np.int64)
+                or abs(cell) > 1e300
+                or cell in style.sentinels
+            ):
                 return None
             cell = fill if cell != cell else low if cell < low else high if cell > high else cell
             features.append((cell - centre) / scale)

@@ -26,6 +26,7 @@ from novikoff.training.weighting import balanced
 # In units of the mean squared row norm. Text has many more features than rows, and overfits sooner.
 MARGIN, TEXT_MARGIN = 2.0, 8.0
 _LEAST_KERNEL_MARGIN = 0.25
+_GAMMA_ROWS, _NARROWING = 5000, 1.5
 # A kernel gets a budget past so many rows. Wide ones, such as pictures, need more support rows.
 BUDGET, _MOST_EXACT_ROWS, _MOST_EXACT_WIDE_ROWS, _WIDE = 500, 25_000, 100_000, 500
 _LEAST_ODDS, _MOST_BOOST = 1 / 6, 30  # of the rarer of two classes, in training
@@ -147,9 +148,8 @@ class Plan:
             options = self.on_a_budget().fixed()
         passes = options.max_iter or passes_for_accuracy(X, planes, options, rows)
         options = replace(options, max_iter=passes)
-        if self.gamma_factor != 1:
-            gamma = self.gamma_factor * gamma_for(options, X)
-            options = replace(options, gamma=float(f"{gamma:.3g}"))
+        if options.kernel == "rbf" and "gamma" not in self.chosen:
+            options = replace(options, gamma=_gamma(X, rows, self.gamma_factor))
         if "margin" in self.chosen:
             return options
         has_text = isinstance(recipe, TableRecipe) and bool(recipe.words)
@@ -172,6 +172,20 @@ class Plan:
             return self.class_weights(counts)
         boost = np.clip(_LEAST_ODDS * counts.max() / np.maximum(1, counts), 1, _MOST_BOOST)
         return boost if boost.max() > 1 else None
+
+
+def _gamma(X: Matrix, rows: int, factor: float) -> float:
+    """One over the columns' summed variance, and more for many rows, which lie closer together."""
+    X = X[:: 1 + X.shape[0] // _GAMMA_ROWS].astype(np.float64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if isinstance(X, np.ndarray):
+            spread = X.var(axis=0).sum()
+        else:
+            spread = X.multiply(X).sum() / X.shape[0] - np.square(X.mean(axis=0)).sum()
+    if not np.isfinite(spread):
+        raise DataError("The variance of the columns overflows. Try --scale, or give --gamma.")
+    factor *= _NARROWING if rows > _GAMMA_ROWS else 1
+    return float(f"{factor / (spread if spread > 1e-300 else 1):.3g}")
 
 
 def _margin(X: Matrix, options: Options, steps: float, factor: float) -> float:
