@@ -121,4 +121,7 @@ def test_the_command_line(cli, examples, tmp_path):
         assert cli(*train, "--penalty", "l1", "--alpha", "0.05", where).status == 0
         assert load(tmp_path / "model").learner.weights.coef.min() < 0
         assert (load(tmp_path / "model").learner.weights.coef == 0).any()
+    assert cli(*train, "--early-stopping", "--n-iter-no-change", "2").status == 0
+    assert load(tmp_path / "model").learner.stop_reason == "early_stopping"
     assert "without --penalty elasticnet" in cli(*train, "--penalty", "l1", "--l1-ratio", "1").err
+    assert "without --early-stopping" in cli(*train, "--validation-fraction", "0.2").err

@@ -100,6 +100,16 @@ LEARNING = Bundle(
             ),
             option("--alpha", "The penalty's strength.", "X", type=float, show_default="0.0001"),
             option("--l1-ratio", "Of elasticnet.", "X", type=float, show_default="0.15"),
+            option(
+                "--early-stopping",
+                "Hold rows out, and stop once their accuracy no longer rises.",
+                is_flag=True,
+                default=None,
+            ),
+            option(
+                "--validation-fraction", "Of rows to hold.", "X", type=float, show_default="0.1"
+            ),
+            option("--n-iter-no-change", "Passes to wait.", "N", type=Count(1), show_default="5"),
         ],
     },
 )

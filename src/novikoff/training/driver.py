@@ -80,6 +80,7 @@ def drive(
 
     It yields after each advance, so that the caller can report, save or stop. After a clean pass
     the weights would stand through all the remaining ones, so an average is told of their visits.
+    `until_clean` is False for a run whose weights move even in a clean pass.
 
     >>> history, mistakes = History(), iter([5, 2, 0, 9])
     >>> for _ in drive(history, Position(10), lambda most: [next(mistakes)]):

@@ -56,7 +56,6 @@ class Learner:
     support = _view("state.support")
     kernel = _view("state.kernel")
     certificate = _view("state.certificate")
-    start_from = _view("state.start_from")
     snapshot = _view("state.snapshot")
     passes = _view("state.history.passes")
     updates = _view("state.history.updates")
@@ -68,6 +67,11 @@ class Learner:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Learner, (self.state,)
+
+    def start_from(self, coef: Any, intercept: Any) -> None:
+        """Begin with these weights in place of zeros. None leaves that part as it is."""
+        self._forget_derived()
+        self.state.start_from(coef, intercept)
 
     def fit(
         self,

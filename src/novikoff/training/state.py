@@ -125,7 +125,6 @@ class State:
             raise
 
     def start_from(self, coef: Any, intercept: Any) -> None:
-        """Begin with these weights in place of zeros. None leaves that part as it is."""
         if coef is not None and self.options.is_dual:
             raise UsageError("The dual form has no weights for columns, so it takes no coef_init.")
         start = self.votes.start if self.votes else None
