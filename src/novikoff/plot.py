@@ -6,6 +6,7 @@ They need the extra `plot`: in a clone, run `pip install ".[plot]"`.
 from novikoff.show.page.build import page
 from novikoff.show.picture_files import save
 from novikoff.show.pictures.boundary import boundary
+from novikoff.show.pictures.curves import curves
 from novikoff.show.pictures.judging import precision_recall, reliability, roc
 from novikoff.show.pictures.progress import bound, loss, mistakes
 from novikoff.show.pictures.proofs import certificate, labellings
@@ -18,6 +19,7 @@ __all__ = [
     "boundary",
     "certificate",
     "confusion",
+    "curves",
     "labellings",
     "loss",
     "mistakes",

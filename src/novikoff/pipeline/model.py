@@ -124,16 +124,10 @@ class Model:
             return scorecard.result(data.name, data.note)
 
     def weights(self) -> FeatureWeights:
-        """The weights by feature, in the data's own units."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            coef, intercept = self.recipe.unscale(*self.hyperplanes())
-        if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
-            raise ModelError("The weights overflow in the data's units. Give it in other units.")
-        weights = FeatureWeights(self.recipe.feature_names(), coef, intercept)
+        """The weights by feature, and the curves by column, in the data's own units."""
         names = self.labels.names
-        weights.classes = names if len(coef) > 1 else [names[self.decider.positive]]
-        weights.strengths = np.abs(self.hyperplanes()[0]).max(axis=0)
-        return weights
+        classes = names if len(names) > 2 else [names[self.decider.positive]]
+        return FeatureWeights.of(self.recipe, *self.hyperplanes(), classes)
 
     def hyperplanes(self) -> tuple[Floats, Floats]:
         """The weights and intercepts that give the scores from the recipe's features."""
@@ -151,16 +145,12 @@ class Model:
         write_snapshot("Model", self.snapshot(), path)
 
     def export(self, path: str | os.PathLike[str]) -> None:
-        """Write a linear model on numeric and categorical columns as ONNX."""
+        """Write a model of numeric and categorical columns as ONNX."""
         from novikoff.saving.onnx import export
 
-        if not self.learner.is_linear:
-            raise ModelError(
-                "Only a linear model can be exported, not a kernel model or a voted one. "
-                "Train without --kernel and --keep voted."
-            )
-        decision = self.decider.positive, self.decider.cutoff, self.decider.temperature
-        export(path, self.recipe, self.hyperplanes(), self.labels.names, *decision)
+        decider = self.decider
+        decision = decider.positive, decider.cutoff, decider.temperature
+        export(path, self.recipe, self.learner, decider.shift, self.labels.names, *decision)
 
     def classify(self, block: Table | SparseTable, note: Note = no_note) -> NDArray[np.integer]:
         """The class number of each row of a block."""

@@ -1,10 +1,10 @@
-"""A linear model as an ONNX graph, in float64 and from raw columns."""
+"""A model as an ONNX graph, in float64 and from raw columns."""
 
 import json
 import os
-from collections.abc import Iterator
+from functools import partial, reduce
 from importlib.metadata import version
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,13 @@ import numpy as np
 from novikoff.atomic import atomic_write
 from novikoff.errors import ModelError, UsageError
 from novikoff.features.base import Floats, Recipe, listed
+from novikoff.features.curves import Curves
 from novikoff.features.numeric import Numbers
 from novikoff.features.styles import NUMBER, Style
 from novikoff.features.table import TableRecipe
 from novikoff.files.cells import MISSING
+from novikoff.training import Learner
+from novikoff.training.matrix import dense
 
 try:
     from onnx import TensorProto, helper, numpy_helper
@@ -25,6 +28,9 @@ except ModuleNotFoundError:
     ) from None
 
 _OPSETS = {"": 13, "ai.onnx.ml": 2}
+_MOST_NUMBERS = 2**27  # 1 GiB. An ONNX file cannot pass twice that.
+
+_Lookup = dict[str, list[int]]  # the features that each text sets to 1
 
 
 class _Graph:
@@ -55,16 +61,23 @@ class _Graph:
 def export(
     path: str | os.PathLike[str],
     recipe: Recipe,
-    planes: tuple[Floats, Floats],
+    learner: Learner,
+    shift: Floats,
     classes: list[str],
     positive: int,
     cutoff: float,
     temperature: float | None,
 ) -> None:
     """Of two classes, the `positive` one is predicted where the score is above the cutoff."""
-    _check_exportable(recipe)
+    _check_exportable(recipe, learner)
     graph = _Graph()
-    scores = _add_scores(graph, recipe, *planes)
+    features, kept = _Features(graph, recipe), learner.kept(by_column=learner.is_linear)
+    coef, intercept = (part if positive else 0.0 - part for part in (kept.coef, kept.b + shift))
+    if learner.is_linear:
+        sums = features.products(coef)
+    else:
+        sums = graph.add("MatMul", _add_kernel(graph, features, learner), coef.T)
+    scores = graph.add("Add", sums, intercept, result="scores")
     if len(classes) == 2:
         score = graph.add("Squeeze", scores, np.array([1], np.int64))
         number = graph.add("Cast", graph.add("Greater", score, cutoff), to=TensorProto.INT64)
@@ -78,7 +91,7 @@ def export(
 
     outputs = [
         helper.make_tensor_value_info("label", TensorProto.STRING, ["rows"]),
-        helper.make_tensor_value_info("scores", TensorProto.DOUBLE, ["rows", len(planes[1])]),
+        helper.make_tensor_value_info("scores", TensorProto.DOUBLE, ["rows", len(shift)]),
     ]
     if temperature is not None:
         graph.add("Softmax", graph.add("Div", logits, temperature), result="probabilities")
@@ -96,7 +109,15 @@ def export(
         file.write(exported.SerializeToString())
 
 
-def _check_exportable(recipe: Recipe) -> None:
+def _check_exportable(recipe: Recipe, learner: Learner) -> None:
+    if learner.options.keep == "voted":
+        raise ModelError("A voted model cannot be exported. Train without --keep voted.")
+    if not learner.is_linear and (rows := len(learner.support.ids)) * recipe.width > _MOST_NUMBERS:
+        raise ModelError(
+            f"This kernel model keeps {rows:,} rows of {recipe.width:,} features, and an ONNX "
+            f"file has room for {_MOST_NUMBERS:,} numbers. Train with a smaller --budget, or "
+            "without --kernel."
+        )
     if not isinstance(recipe, TableRecipe):
         return
     times = [name for name, style in recipe.numbers.styled.items() if style.measure != NUMBER]
@@ -107,52 +128,101 @@ def _check_exportable(recipe: Recipe) -> None:
         )
 
 
-def _add_scores(graph: _Graph, recipe: Recipe, coef: Floats, intercept: Floats) -> str:
-    if isinstance(recipe, TableRecipe):
-        numbers, categories = recipe.numbers, recipe.categories
-    else:
-        centre, scale = map(np.array, recipe.scaling())
-        styles, categories = [Style()] * recipe.width, []
-        numbers = Numbers(recipe.feature_names(), styles, np.zeros(recipe.width), centre, scale)
-    weights = iter(coef.T)  # a line for each feature, taken in their order
-    terms, lookups = _add_numbers(graph, numbers, weights) if numbers.columns else ([], {})
-    for part in categories:
-        lines = np.array(list(islice(weights, part.width)))
-        texts = _usual_spellings([*part.spellings, *part.levels, *part.aliases]) | MISSING
-        lookups[part.column] = {text: lines[part.features_of(text)].sum(axis=0) for text in texts}
-    if lookups:
-        graph.input("categories", TensorProto.STRING, list(lookups))
-    terms += [_add_lookup(graph, j, shares) for j, shares in enumerate(lookups.values())]
-    total = terms[0]
-    for term in terms[1:]:
-        total = graph.add("Add", total, term)
-    return graph.add("Add", total, intercept, result="scores")
+def _add_kernel(graph: _Graph, features: "_Features", learner: Learner) -> str:
+    """Its value for each row and each support row."""
+    kernel, support = learner.kernel, np.array(dense(learner.support.rows), np.float64)
+    if kernel.name == "poly":
+        base = graph.add("Add", features.products(kernel.gamma * support), float(kernel.coef0))
+        return graph.add("Pow", base, float(kernel.degree))
+    # Far from the origin, |a|^2 + |b|^2 - 2 a.b would cancel to noise.
+    features.recentre(support)
+    squares = graph.add("Add", features.squares(), np.einsum("ij,ij->i", support, support))
+    nearness = graph.add("Min", graph.add("Sub", features.products(2 * support), squares), 0.0)
+    return graph.add("Exp", graph.add("Mul", nearness, float(kernel.gamma)))
 
 
-def _add_numbers(
-    graph: _Graph, numbers: Numbers, weights: Iterator[Floats]
-) -> tuple[list[str], dict[str, dict[str, Floats]]]:
-    """The terms of the score, and what each word among numbers adds to it."""
+class _Features:
+    """A recipe's features in a graph. Those of texts are looked up, and never written out."""
+
+    def __init__(self, graph: _Graph, recipe: Recipe) -> None:
+        if isinstance(recipe, TableRecipe):
+            numbers, curves, categories = recipe.numbers, recipe.curves, recipe.categories
+        else:
+            centre, scale = map(np.array, recipe.scaling())
+            styles, curves, categories = [Style()] * recipe.width, None, []
+            numbers = Numbers(recipe.feature_names(), styles, np.zeros(recipe.width), centre, scale)
+        upcoming, lookups = count(), dict[str, _Lookup]()
+        self._graph = graph
+        self._places = list(islice(upcoming, curves.width if curves else len(numbers.columns)))
+        for name, style in numbers.styled.items():
+            if words := list(islice(upcoming, len(style.words))):
+                texts = _usual_spellings(style.words)
+                lookups[name] = {t: [words[i]] for t in texts if (i := style.word_number(t)) >= 0}
+            self._places += islice(upcoming, len(style.sentinels))
+        for part in categories:
+            own = list(islice(upcoming, part.width))
+            texts = _usual_spellings([*part.spellings, *part.levels, *part.aliases]) | MISSING
+            lookups[part.column] = {t: [own[i] for i in part.features_of(t)] for t in texts}
+        self._values = _add_numbers(graph, numbers, curves) if numbers.columns else ""
+        if lookups:
+            graph.input("categories", TensorProto.STRING, list(lookups))
+        self._lookups = [_add_lookup(graph, j, one) for j, one in enumerate(lookups.values())]
+
+    def products(self, vectors: Floats) -> str:
+        """The dot product of each row's features with each vector."""
+        graph, lines = self._graph, vectors.T
+        terms = [graph.add("MatMul", self._values, lines[self._places])] if self._values else []
+        for place, choices in self._lookups:
+            shares = np.array([lines[list(features)].sum(axis=0) for features in choices])
+            terms.append(graph.add("Gather", shares, place))
+        return self._total(terms)
+
+    def squares(self) -> str:
+        """The squared length of each row's features, as a column."""
+        graph = self._graph
+        terms = [graph.add("ReduceSumSquare", self._values, axes=[1])] if self._values else []
+        for place, choices in self._lookups:
+            terms.append(graph.add("Gather", np.array([[len(c)] for c in choices], float), place))
+        return self._total(terms)
+
+    def recentre(self, vectors: Floats) -> None:
+        """Move the features and, in place, the vectors, so that the first is near the origin."""
+        if self._values:
+            origin = vectors[0, self._places]
+            vectors[:, self._places] -= origin
+            self._values = self._graph.add("Sub", self._values, origin)
+
+    def _total(self, terms: list[str]) -> str:
+        return reduce(partial(self._graph.add, "Add"), terms)
+
+
+def _add_numbers(graph: _Graph, numbers: Numbers, curves: Curves | None) -> str:
+    """The scaled numbers or their ramps, and then an indicator for each sentinel."""
     given = graph.input("numbers", TensorProto.DOUBLE, numbers.columns)
-    slopes = np.array(list(islice(weights, len(numbers.columns))))
-    absent, terms, lookups = graph.add("IsNaN", given), [], {}
-    for j, (name, style) in enumerate(numbers.styled.items()):
-        if lines := list(islice(weights, len(style.words))):
-            texts = _usual_spellings(style.words)
-            lookups[name] = {t: lines[i] for t in texts if (i := style.word_number(t)) >= 0}
-        for sentinel in style.sentinels:
-            is_here = np.arange(len(numbers.columns)) == j
-            found = graph.add("And", graph.add("Equal", given, sentinel), is_here)
-            absent = graph.add("Or", absent, found)
-            found = graph.add("Cast", found, to=TensorProto.DOUBLE)
-            terms.append(graph.add("MatMul", found, np.outer(is_here, next(weights))))
+    absent, indicators = graph.add("IsNaN", given), []
+    if pairs := [(j, code) for j, style in enumerate(numbers.styles) for code in style.sentinels]:
+        columns, codes = map(np.array, zip(*pairs, strict=True))
+        found = graph.add("Equal", graph.add("Gather", given, columns, axis=1), codes)
+        indicators.append(graph.add("Cast", found, to=TensorProto.DOUBLE))
+        owners = columns[:, None] == np.arange(len(numbers.columns))
+        counts = graph.add("MatMul", *indicators, owners.astype(float))
+        absent = graph.add("Or", absent, graph.add("Greater", counts, 0.0))
     values = graph.add("Where", absent, numbers.fill, given)
     if numbers.limits:
         low, high = np.array([numbers.limits.get(n, (-np.inf, np.inf)) for n in numbers.columns]).T
         values = graph.add("Min", graph.add("Max", values, low), high)
     # Centring first keeps the digits of large values such as timestamps.
     values = graph.add("Div", graph.add("Sub", values, numbers.centre), numbers.scale)
-    return [graph.add("MatMul", values, slopes), *terms], lookups
+    values = _add_ramps(graph, values, curves) if curves else values
+    return graph.add("Concat", values, *indicators, axis=1) if indicators else values
+
+
+def _add_ramps(graph: _Graph, values: str, curves: Curves) -> str:
+    values = graph.add("Gather", values, curves.column, axis=1)
+    values = graph.add("Min", graph.add("Max", values, curves.start), curves.stop)
+    halves = graph.add("Sub", graph.add("Mul", values, 0.5), curves.start / 2)  # cannot overflow
+    ramps = graph.add("Div", halves, curves.stop / 2 - curves.start / 2)
+    return graph.add("Sub", ramps, curves.centre)
 
 
 def _usual_spellings(texts: list[str]) -> set[str]:
@@ -161,16 +231,16 @@ def _usual_spellings(texts: list[str]) -> set[str]:
     return {case(text) for text in texts for case in cases}
 
 
-def _add_lookup(graph: _Graph, column: int, shares: dict[str, Floats]) -> str:
-    texts = sorted(shares)
-    lines, places = np.unique([shares[text] for text in texts], axis=0, return_inverse=True)
+def _add_lookup(graph: _Graph, column: int, lookup: _Lookup) -> tuple[str, list[tuple[int, ...]]]:
+    """Each row's place in a list, and that list: the sets of features that a text can have."""
+    texts, choices = sorted(lookup), sorted({(), *map(tuple, lookup.values())})
+    places = {features: place for place, features in enumerate(choices)}
     place = graph.add(
         "LabelEncoder",
         graph.add("Gather", "categories", np.int64(column), axis=1),
         domain="ai.onnx.ml",
         keys_strings=texts,
-        values_int64s=places.ravel().tolist(),
-        default_int64=-1,
+        values_int64s=[places[tuple(lookup[text])] for text in texts],
+        default_int64=places[()],
     )
-    # An unseen text is -1, which picks the row of zeros at the end.
-    return graph.add("Gather", np.pad(lines, ((0, 1), (0, 0))), place)
+    return place, choices

@@ -10,7 +10,7 @@ from novikoff.cli.parsing import option, takes
     MODEL_FILE, option("--output -o", "The ONNX file to write.", "FILE", type=Path, required=True)
 )
 def command(model_file: Path, output: Path) -> None:
-    """Write a linear model on numeric and categorical columns as ONNX.
+    """Write a model of numeric and categorical columns as ONNX.
 
     Example: novikoff export flowers.nvk -o flowers.onnx
     """

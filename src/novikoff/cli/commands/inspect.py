@@ -9,7 +9,7 @@ from novikoff.cli.parsing import Count, option, takes
     MODEL_FILE,
     option(
         "--top",
-        "Show the N strongest weights; --json has them all.",
+        "Show the N strongest weights and curves; --json has them all.",
         "N",
         type=Count(1),
         default=30,
@@ -17,7 +17,7 @@ from novikoff.cli.parsing import Count, option, takes
     AS_JSON,
 )
 def command(model_file: Path, top: int, as_json: bool) -> None:
-    """Show a model's settings, its columns, and its weights in the data's own units.
+    """Show a model's settings, its columns, and its weights and curves in the data's own units.
 
     Example: novikoff inspect flowers.nvk
     """

@@ -23,7 +23,7 @@ PICTURES = (
     "certificate",
     "labellings",
 )
-OF_A_MODEL = ("roc", "precision-recall", "reliability")
+OF_A_MODEL = ("roc", "precision-recall", "reliability", "curves")
 
 
 @takes(
@@ -47,10 +47,12 @@ OF_A_MODEL = ("roc", "precision-recall", "reliability")
     option("--step", "Draw the run just after update N.", "N", type=Count(0)),
     option(
         "--model model_file",
-        "Judge this model on DATA: roc, precision-recall, reliability or confusion.",
+        "Draw this model's curves or weights, or judge it on DATA: roc, precision-recall, "
+        "reliability or confusion.",
         "MODEL",
         type=Path,
     ),
+    option("--top", "Draw a model's N strongest curves or weights.", "N", type=Count(1)),
     run=tracing.RUN,
     columns=COLUMNS,
     reading=READING,
@@ -63,23 +65,26 @@ def command(
     picture: str,
     step: int | None,
     model_file: Path | None,
+    top: int | None,
     run: dict[str, Any],
     columns: Any,
     reading: Any,
 ) -> None:
-    """Draw a run on two classes: a still, an animation, or a page to step through.
+    """Draw a run on two classes: a still, an animation, or a page. Or draw a model.
 
     Example: novikoff plot examples/textbook.csv -o textbook.html
     """
     from novikoff.show.picture_files import checked_suffix, save
 
     check_output(output, data, model_file)
+    if top and not (picture == "curves" or (picture == "weights" and model_file)):
+        raise UsageError("--top is for --picture curves, and for --picture weights with --model.")
     if model_file or picture in OF_A_MODEL:
         from novikoff.cli.reports.pictures import draw_model
 
-        if data is None or step is not None or any(value is not False for value in run.values()):
-            raise UsageError("A model's picture needs DATA, and takes no options of a run.")
-        chosen = target, positive, columns, reading
+        if step is not None or any(value is not False for value in run.values()):
+            raise UsageError("A model's picture takes no options of a run.")
+        chosen = target, positive, columns, reading, top
         draw: Callable[[], None] = partial(draw_model, picture, output, model_file, data, *chosen)
     else:
         checked_suffix(output, picture, step)

@@ -1,5 +1,6 @@
-"""A model's weights, as a table or as JSON."""
+"""A model's weights and curves, as tables or as JSON."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,23 +8,31 @@ import numpy as np
 
 from novikoff.cli.console import say, say_table
 from novikoff.features.base import Floats, counted
+from novikoff.features.styles import DATE
 from novikoff.features.table import TableRecipe
 from novikoff.features.words import Words
 from novikoff.pipeline.model import Model
+from novikoff.pipeline.weights import Curve
 
 _WORDS_PER_CLASS = 15
+_PAGE_WIDTH = 100
+_FEW_PLANES = 4  # whose curves can lie across the page
 
 
 def as_json(model: Model) -> dict[str, Any]:
-    """With more than two classes, each weight is a list with one number per class."""
+    """With more than two classes, each weight or height is a list with one number per class."""
     if not model.learner.is_linear:
         return {"weights": None, "intercept": None, "support_rows": len(model.learner.support.ids)}
-    features, coef, intercept = model.weights()
+    features, coef, intercept = weights = model.weights()
     plane = 0 if len(coef) == 1 else slice(None)
     result = {
         "weights": dict(zip(features, coef[plane].T.tolist(), strict=True)),
         "intercept": intercept[plane].tolist(),
     }
+    for column, curve in weights.curves.items():
+        is_date, heights = curve.style.measure == DATE, curve.heights[plane].T.tolist()
+        knots = np.datetime_as_string(curve.knots, "auto") if is_date else curve.knots
+        result.setdefault("curves", {})[column] = {"knots": knots.tolist(), "heights": heights}
     if words := {part.column: _strongest_words(model, part, w) for part, w in _texts(model)}:
         result["strongest_words"] = words
     return result
@@ -34,8 +43,11 @@ def show(model: Model, most: int, digits: int = 6) -> None:
         kept = counted(len(model.learner.support.ids), "training row")
         say(f"The model keeps {kept} in place of a weight for each feature.")
         return
-    count = model.recipe.width - sum(part.width for part, _ in _texts(model))
-    say_table(model.weights().table(most, digits, among=count))
+    own = model.weights()
+    if own.curves:
+        _show_curves(list(own.curves.values()), own.headings("score"), most)
+    count = len(own.features) - sum(part.width for part, _ in _texts(model))
+    say_table(own.table(most, digits, among=count))
     if count > most:
         say(f"These are the {most:,} strongest of {count:,} weights. --json has them all.")
     for part, weights in _texts(model):
@@ -43,6 +55,30 @@ def show(model: Model, most: int, digits: int = 6) -> None:
         say(f"Strongest words of {part.column}")
         strongest = _strongest_words(model, part, weights)
         say_table([(name, " | ".join(words)) for name, words in strongest.items()], left=2)
+        if part.has_grams:
+            say("Runs of characters count too, but have no names. --explain adds them to words.")
+
+
+def _show_curves(curves: list[Curve], headings: list[str], most: int) -> None:
+    say("What each column adds, the strongest first. Between two values, a curve is straight.")
+    for curve in curves[:most]:
+        say()
+        table = curve.table(headings)
+        for part in _across(table) if len(headings) <= _FEW_PLANES else [table]:
+            say_table(part)
+    if len(curves) > most:
+        say(f"These are the {most:,} strongest of {len(curves):,} curves. --json has them all.")
+    say()
+
+
+def _across(table: list[list[str]]) -> Iterator[list[tuple[str, ...]]]:
+    """The table on its side, in parts that fit the page."""
+    names, *knots = table
+    room = (_PAGE_WIDTH - max(map(len, names))) // (2 + max(len(c) for k in knots for c in k))
+    size = math.ceil(len(knots) / math.ceil(len(knots) / max(1, room)))
+    for start in range(0, len(knots), size):
+        yield list(zip(names, *knots[start : start + size], strict=True))
+        names = ["  ...".ljust(len(names[0])), *names[1:]]
 
 
 def _texts(model: Model) -> Iterator[tuple[Words, Floats]]:

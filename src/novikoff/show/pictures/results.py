@@ -1,7 +1,6 @@
 """What a trained model does: its confusion matrix and its strongest weights."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from novikoff.show.pictures.subject import of_estimator, trace_of
 from novikoff.show.pictures.words import class_names, clipped
 from novikoff.show.trace import Trace
 
-_NAMED_CLASSES = 40
+TOP = 15
 _COUNTED_CLASSES = 26
 
 
@@ -57,7 +56,7 @@ def confusion(result: Any, X: Any = None, y: Any = None, *, ax: Axes | None = No
             if count or len(classes) <= 5:
                 colour = "white" if shares[i, j] > 0.5 else INK
                 style.note(ax, str(count), (j, i), (0, 0), color=colour, fontsize=size)
-    if len(classes) <= _NAMED_CLASSES:
+    if len(classes) <= style.NAMED_CLASSES:
         _name_columns(ax, classes)
         style.name_ticks(ax.yaxis, [*classes, "(unknown)"][: len(counts)], 20)
     title = f"{counts.trace() / counts.sum():.1%} right, of {counted(int(counts.sum()), 'row')}"
@@ -67,7 +66,7 @@ def confusion(result: Any, X: Any = None, y: Any = None, *, ax: Axes | None = No
 
 def weights(
     fitted: Any,
-    top: int = 15,
+    top: int = TOP,
     *,
     feature_names: Sequence[str] | None = None,
     ax: Axes | None = None,
@@ -84,12 +83,13 @@ def weights(
     feature_names : list of str, optional
     ax : Axes, optional
     """
-    if not isinstance(top, Integral) or top < 1:
-        raise UsageError(f"top must be a whole number from 1, not {top!r}.")
-    coef, names, classes = _hyperplanes(fitted)
+    fitted = getattr(fitted, "model_", fitted)
+    coef, names, classes, is_named = _hyperplanes(fitted)
     names = feature_list(names if feature_names is None else feature_names, coef.shape[1])
-    strongest = np.argsort(-np.abs(coef).max(axis=0), kind="stable")[:top]
-    ax, shown = style.axes(ax, (8, 1.8 + 0.3 * max(4, len(strongest)))), coef[:, strongest]
+    named = np.flatnonzero(np.broadcast_to(is_named, len(names)))
+    order = np.argsort(-np.abs(coef[:, named]).max(axis=0), kind="stable")
+    strongest = named[order[: style.checked_top(top)]]
+    ax, shown = style.axes(ax, weights_size(len(strongest))), coef[:, strongest]
     unit = "weight" + " on the scaled column" * hasattr(fitted, "recipe")
     if len(coef) == 1:
         ax.barh(
@@ -103,28 +103,38 @@ def weights(
             ax, [style.key(s, marker="s", color=style.colour(k)) for k, s in enumerate(sides)]
         )
     else:
-        shades = LinearSegmentedColormap.from_list("", [ORANGE, "white", BLUE])
         reach = np.abs(shown).max() or 1
-        image = ax.imshow(shown.T, cmap=shades, vmin=-reach, vmax=reach, aspect="auto")
+        image = ax.imshow(shown.T, cmap=style.SIGNED_SHADES, vmin=-reach, vmax=reach, aspect="auto")
         ax.figure.colorbar(image, ax=ax, label=unit)
-        if len(classes) <= _NAMED_CLASSES:
+        if len(classes) <= style.NAMED_CLASSES:
             _name_columns(ax, classes)
     style.name_ticks(ax.yaxis, [names[j] for j in strongest], 32)
-    some = f"The strongest {len(strongest)} of {len(names):,} features"
+    noun = "named features" if len(named) < len(names) else "features"
+    some = f"The strongest {len(strongest)} of {len(named):,} {noun}"
     title = some if len(strongest) < len(names) else "The weights, strongest first"
+    if getattr(getattr(fitted, "recipe", None), "curves", None):
+        title += ", besides the curves"
     style.name_axes(ax, title, unit if len(coef) == 1 else "class", "")
     return ax
 
 
-def _hyperplanes(fitted: Any) -> tuple[np.ndarray, Any, Any]:
-    """A line of weights for each hyperplane, the features' names and the classes."""
+def weights_size(features: int) -> tuple[float, float]:
+    return 8, 1.8 + 0.3 * max(4, features)
+
+
+def _hyperplanes(fitted: Any) -> tuple[np.ndarray, Any, Any, Any]:
+    """A line of weights for each hyperplane, the features, the classes, and which are named."""
     if hasattr(fitted, "recipe"):
-        return fitted.learner.hyperplanes()[0], fitted.weights().features, fitted.classes
+        own = fitted.weights()
+        if not own.is_named.any():
+            remedy = "Draw its curves instead." if own.curves else "Train it on more rows."
+            raise ModelError(f"This model has no weights with names. {remedy}")
+        return fitted.decider.sign * own.scaled, own.features, fitted.classes, own.is_named
     if isinstance(fitted, Trace) and fitted.last.coef is not None:
-        return np.atleast_2d(fitted.last.coef), fitted.features, fitted.classes
+        return np.atleast_2d(fitted.last.coef), fitted.features, fitted.classes, True
     if not hasattr(fitted, "coef_"):
         raise ModelError("Weights need a fitted model with no kernel. Draw its boundary instead.")
-    return fitted.coef_, getattr(fitted, "feature_names_in_", None), fitted.classes_
+    return fitted.coef_, getattr(fitted, "feature_names_in_", None), fitted.classes_, True
 
 
 def _name_columns(ax: Axes, classes: Any) -> None:

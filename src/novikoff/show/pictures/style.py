@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
+from novikoff.errors import UsageError
 from novikoff.show.pictures.words import clipped, told_apart
 
 # Okabe and Ito's colours, which stay distinct under every common colour blindness.
@@ -20,6 +23,8 @@ ORANGE, BLUE, GREEN, PINK = "#D55E00", "#0072B2", "#009E73", "#CC79A7"
 INK, GREY = "#1B1F24", "#667080"
 _COLOURS = (ORANGE, BLUE, GREEN, PINK, "#E69F00", "#56B4E9", GREY)
 _MARKERS = "so^DvP<X>ph"  # 11 of these and 7 colours give 77 different pairs
+SIGNED_SHADES = LinearSegmentedColormap.from_list("", [ORANGE, "white", BLUE])
+NAMED_CLASSES = 40  # along an axis
 
 SIZE = (7.0, 6.8)  # tall enough for two lines of title and of legend
 CHART_SIZE = (7.2, 4.6)
@@ -44,6 +49,12 @@ def colour(label: int) -> str:
 
 def marker(label: int) -> str:
     return _MARKERS[label % len(_MARKERS)]
+
+
+def checked_top(top: int) -> int:
+    if not isinstance(top, Integral) or top < 1:
+        raise UsageError(f"top must be a whole number from 1, not {top!r}.")
+    return top
 
 
 def new_figure(size: tuple[float, float]) -> Figure:

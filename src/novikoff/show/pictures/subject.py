@@ -1,11 +1,11 @@
 """Rows and the classifier that judges them, whether it comes from a trace or an estimator."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from novikoff.errors import DataError, UsageError
@@ -71,13 +71,17 @@ def of_step(trace: Trace, step: Step) -> Subject:
 
 
 def of_estimator(fitted: Any, X: Any, y: Any, names: Sequence[str] | None) -> Subject:
+    if hasattr(fitted, "recipe"):
+        raise UsageError("For this picture, fit a TableClassifier in place of a Model.")
     if not hasattr(fitted, "decision_function") or X is None or y is None:
         raise UsageError("This picture takes a trace, or a fitted estimator with its X and y.")
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
 
-    def score(points: np.ndarray) -> np.ndarray:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "X does not have valid feature names")
-            return fitted.decision_function(points)
+    def score(points: Any) -> np.ndarray:
+        if isinstance(frame, nw.DataFrame):  # an estimator may find its columns by name
+            columns = dict(zip(frame.columns, points.T, strict=True))
+            points = nw.from_dict(columns, backend=frame.implementation).to_native()
+        return fitted.decision_function(points)
 
     scores, rows = fitted.decision_function(X), of_rows(X, y, names, fitted.classes_)
     coef: Any = getattr(fitted, "coef_", ()) if getattr(fitted, "keep", "") != "voted" else ()
