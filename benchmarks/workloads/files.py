@@ -47,27 +47,48 @@ ON_TEXT = {
         steps="TfidfVectorizer(), LinearSVC()",
     )
 }
+FASTTEXT = """
+import fasttext, os, sys
+model = fasttext.train_supervised(sys.argv[1], dim=10, lr=0.5, thread=os.cpu_count(), verbose=0)
+model.save_model(sys.argv[2])
+"""
 VOWPAL_WABBIT = "import sys, vowpalwabbit; vowpalwabbit.Workspace(arg_list=sys.argv[1:]).finish()"
 
 
 def races() -> Iterator[Race]:
     # Installing did this for the peers, but does not for an editable package.
     compileall.compile_dir(Path(novikoff.__file__).parent, quiet=1)
-    yield from _table_race("small CSV", _measurements(20), 20, MB // 10, ON_NUMBERS, 1.3, 3)
+    yield from _table_race("small CSV", _measurements(20), 20, MB // 10, ON_NUMBERS, 2, 5)
     yield from _table_race("100 MB CSV, 21 columns", _measurements(20), 20, 100 * MB, ON_NUMBERS, 2)
     yield from _table_race("100 MB CSV, 785 columns", _pixels, 784, 100 * MB, ON_NUMBERS, 2)
-    yield from _table_race("100 MB of free text", _sentences, 1, 100 * MB, ON_TEXT, 1)
+    yield from _text_races()
     yield from _libsvm_race("", _sparse_rows, 2, 4)
-    # Other common kinds. Where features differ in frequency, the peer's adaptive steps get further
-    # in one pass, so we may be three points behind.
     for kind, rows, bits in [
         ("word counts", _indexed(200_000, 60, "%d", partial(Generator.geometric, p=0.4)), 18),
         ("16-digit decimals", _indexed(47_000, 70, "%.16g", Generator.random), 18),
         ("28 measurements", _indexed(0, 28, "%.6g", Generator.normal), 18),
         ("3 million indicators", _indexed(3_000_000, 100, "%d", lambda _, size: np.ones(size)), 22),
     ]:
-        for race in _libsvm_race(f", {kind},", rows, 1, bits=bits):
-            yield replace(race, same_work=partial(_as_accurate, within=0.03))
+        yield from _libsvm_race(f", {kind},", rows, 1.3, 4, bits)
+
+
+def _text_races() -> Iterator[Race]:
+    """All three learn from single words, since the order of these means nothing."""
+    for race in _table_race("100 MB of free text", _sentences, 1, 100 * MB, ON_TEXT, 8, 25):
+        train, test = race.ours.args
+        yield (race := replace(race, ours=partial(race.ours, "--no-pairs")))
+        for path in (train, test):
+            rows = (line.rpartition(",") for line in path.read_text().splitlines()[1:])
+            path.with_suffix(".ft").write_text("".join(f"__label__{y} {x}\n" for x, _, y in rows))
+        yield replace(race, peers={"fastText": partial(_fasttext, train, test)}, floor=1, goal=3)
+
+
+def _fasttext(train: Path, test: Path) -> Callable[[], float]:
+    import fasttext
+
+    saved = train.with_name("model.bin")
+    _python("-c", FASTTEXT, train.with_suffix(".ft"), saved)
+    return lambda: fasttext.load_model(str(saved)).test(str(test.with_suffix(".ft")))[1]
 
 
 def _table_race(
@@ -138,10 +159,11 @@ def _train(train: Path, test: Path, *options: str) -> Callable[[], float]:
     return lambda: novikoff.load(saved).evaluate(test).accuracy
 
 
-def _as_accurate(ours: Callable[[], float], peer: Callable[[], float], within: float = 0.02) -> str:
+def _as_accurate(ours: Callable[[], float], peer: Callable[[], float]) -> str:
     our_accuracy, their_accuracy = ours(), peer()
-    assert our_accuracy > their_accuracy - within, (our_accuracy, their_accuracy)
-    return f"test accuracy {our_accuracy:.1%}, the peer's {their_accuracy:.1%}"
+    found = f"test accuracy {our_accuracy:.1%}, the peer's {their_accuracy:.1%}"
+    assert our_accuracy >= their_accuracy - 0.003, found
+    return found
 
 
 def _python(*arguments: object) -> None:
@@ -152,7 +174,8 @@ def _write(folder: Path, rows: Rows, size: int, header: str = "") -> tuple[Path,
     """A training file of `size` bytes, and a test file."""
     random, train, test = np.random.default_rng(0), folder / "train.txt", folder / "test.txt"
     sample = rows(random, 5000)
-    test.write_text(header + "".join(sample))
+    # Enough test rows to tell 0.3 points from chance, and not from the training rows' generator.
+    test.write_text(header + "".join(rows(np.random.default_rng(2), 50_000)))
     count = size * len(sample) // sum(map(len, sample))
     with train.open("w") as file:
         file.write(header)

@@ -16,7 +16,7 @@ VALUES_PER_ROW = 40
 
 def races() -> Iterator[Race]:
     with tempfile.TemporaryDirectory() as folder:
-        for digits, rows, floor in [(4, 100_000, 10), (17, 50_000, 5)]:
+        for digits, rows in [(4, 100_000), (17, 50_000)]:
             path = Path(folder) / f"{digits}-digits.svm"
             _write(path, rows, digits)
             yield Race(
@@ -24,8 +24,8 @@ def races() -> Iterator[Race]:
                 ours=partial(read_libsvm, path),
                 peers={"load_svmlight_file": partial(load_svmlight_file, path)},
                 same_work=_same_rows,
-                floor=floor,
-                goal=40,
+                floor=20,
+                goal=80,
             )
 
 

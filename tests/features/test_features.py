@@ -96,6 +96,12 @@ def test_text_is_tf_idf_of_words_and_pairs(table):
     np.testing.assert_allclose((X @ X.T).toarray(), (expected @ expected.T).toarray())
 
 
+def test_pairs_can_be_left_out(table):
+    rows = table(t=["good food", "good food", "bad"])
+    recipe = TableRecipe.learn(rows, {"t": "text"}, design=Design(pairs=False))
+    assert (recipe.width, recipe.apply(rows).getnnz(axis=1).tolist()) == (3, [2, 2, 1])
+
+
 def test_words_of_one_row_are_not_stored(table):
     (part,) = TableRecipe.learn(table(t=TEXTS), {"t": "text"}).words
     assert set(part.terms) == {"", "food", "bad", "好", "吃", "好 吃"}
@@ -218,7 +224,7 @@ def test_the_compiled_loop_hashes_the_words_that_plain_python_finds(texts):
         pairs = [a << 32 | b for a, b in itertools.pairwise(codes)]
         for start, terms in [(0, codes), (2**23, pairs)]:
             expected |= {(row, start + (t * 0x9E3779B97F4A7C15 % 2**64 >> 41)) for t in terms}
-    assert list(zip(*Terms(texts, with_grams=False).by_row(), strict=True)) == sorted(expected)
+    assert list(zip(*Terms(texts, True, False).by_row(), strict=True)) == sorted(expected)
 
 
 def test_characters_are_the_runs_of_two_to_five_within_words(table):

@@ -15,6 +15,7 @@ _FEWEST_ALIKE = 8  # columns
 class Design:
     scaling: str = EACH  # AUTO is SHARED for columns in one unit, such as pixels
     curves: bool = False
+    pairs: bool = True  # whether text also gives its pairs of neighbouring words
     characters: bool = False  # whether text also gives runs of characters
 
     def __post_init__(self) -> None:

@@ -80,7 +80,7 @@ class TableRecipe(Recipe):
         recipe = cls(
             numbers,
             [Categories.learn(blocks, name, note) for name in of_kind(CATEGORICAL)],
-            [Words.learn(blocks, name, design.characters) for name in of_kind(TEXT)],
+            [Words.learn(blocks, name, design) for name in of_kind(TEXT)],
             {name: kind.why for name, kind in of_kind(ASIDE).items()},
             _curves(blocks, numbers) if design.curves and styles else None,
         )

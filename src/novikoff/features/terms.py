@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from novikoff.engine.parsers.words import ALONE, GRAM, ROW_SHIFT, SPACE, hash_terms
+from novikoff.engine.parsers.words import ALONE, GRAM, PAIR, ROW_SHIFT, SPACE, hash_terms
 
 # Thai and Lao, Myanmar, Khmer, then Chinese and Japanese.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -20,7 +20,7 @@ _LAST_SPACE = 0x3000
 
 
 class Terms:
-    def __init__(self, texts: list[str], with_grams: bool) -> None:
+    def __init__(self, texts: list[str], with_pairs: bool, with_grams: bool) -> None:
         if (joined := "".join(texts)).isascii():
             self._text, sizes = joined.lower().encode(), map(len, texts)
         else:
@@ -31,10 +31,11 @@ class Terms:
         keys, self._spans = np.empty(room, np.int64), np.empty((room, 2), np.int32)
         text = np.frombuffer(self._text, np.uint8)
         self._keys = keys[: hash_terms(text, ends, _kinds(), with_grams, keys, self._spans)]
+        self._with_pairs = with_pairs
 
     def by_row(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Rows and their hashes, in order and without repeats."""
-        keys = np.sort(self._keys)
+        keys = np.sort(self._keys if self._with_pairs else self._keys[self._keys & PAIR == 0])
         keys = np.concatenate([keys[:1], keys[1:][keys[1:] > keys[:-1]]])
         return keys >> ROW_SHIFT, keys & 2**ROW_SHIFT - 1
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from novikoff.engine.parsers.words import GRAM, PAIR, ROW_SHIFT
 from novikoff.features.base import Floats, Matrix, Note, are_finite, are_rising, are_texts, require
+from novikoff.features.design import PLAIN, Design
 from novikoff.features.terms import Terms
 from novikoff.files.blocks import Blocks, Whole
 from novikoff.files.cells import MISSING, spelled
@@ -40,10 +41,11 @@ class Words:
         require((self.rarity >= _WEIGHTS.min()).all(), "words")
 
     @classmethod
-    def learn(cls, data: Blocks, column: str, with_grams: bool = False) -> "Words":
+    def learn(cls, data: Blocks, column: str, design: Design = PLAIN) -> "Words":
         texts = _even_sample(data, column)
         blocks = list(_blocks(texts))
-        found = in_parallel(lambda b: Terms(b, with_grams).by_row()[1], blocks, thread_count())
+        kinds = design.pairs, design.characters
+        found = in_parallel(lambda block: Terms(block, *kinds).by_row()[1], blocks, thread_count())
         hashes, rows = np.unique(np.hstack(found, dtype=np.int32), return_counts=True)
         common = np.argsort(-rows, kind="stable")[:_MOST_FEATURES]
         # A term of a single row may be a name or a telephone number: the model keeps only its hash.
@@ -59,8 +61,12 @@ class Words:
         return len(self.terms)
 
     @cached_property
+    def has_pairs(self) -> bool:
+        return bool((self.hashes & PAIR).any())
+
+    @cached_property
     def has_grams(self) -> bool:
-        return bool(self.hashes.max(initial=0) >= GRAM)
+        return bool((self.hashes & GRAM).any())
 
     def names(self) -> list[str]:
         pairs = zip(self.terms, self.hashes.tolist(), strict=True)
@@ -79,7 +85,8 @@ class Words:
 
     def extended(self, table: Table) -> tuple["Words", NDArray[np.intp]]:
         """With the table's new terms, as rare as the rarest known, and where each old one went."""
-        more = Words.learn(Whole(table), self.column, self.has_grams)
+        design = Design(pairs=self.has_pairs, characters=self.has_grams)
+        more = Words.learn(Whole(table), self.column, design)
         new = ~np.isin(more.hashes, self.hashes)
         rarest = (self.rarity / _WEIGHTS[self.hashes // PAIR]).max(initial=1.0)
         hashes = np.append(self.hashes, more.hashes[new])
@@ -92,7 +99,7 @@ class Words:
 
     def _entries(self, texts: list[str]) -> tuple[NDArray[Any], NDArray[np.int32], Floats]:
         """How many features each text has, which they are, and their values."""
-        rows, hashes = Terms(texts, self.has_grams).by_row()
+        rows, hashes = Terms(texts, self.has_pairs, self.has_grams).by_row()
         features = self._feature_from_one[hashes]
         known = np.flatnonzero(features)
         rows, features = rows[known], features[known] - 1
@@ -117,7 +124,7 @@ def _names_of(hashes: NDArray[np.int32], blocks: list[list[str]]) -> dict[int, s
     unnamed[hashes] = True
     for block in blocks:
         if len(names) < len(hashes):
-            found = Terms(block, with_grams=False).spell(unnamed)
+            found = Terms(block, with_pairs=True, with_grams=False).spell(unnamed)
             unnamed[list(found)] = False
             names |= found
     return names

@@ -42,6 +42,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     tune: bool = False
     textbook: bool = False
     curves: bool | None = None
+    pairs: bool | None = None
     characters: bool | None = None
     scale: bool | None = None
     scaling: str | None = None

@@ -52,6 +52,7 @@ def train(
     tune: bool = False,
     textbook: bool = False,
     curves: bool | None = None,
+    pairs: bool | None = None,
     characters: bool | None = None,
     scale: bool | None = None,
     scaling: Literal["each", "shared", "auto"] | None = None,
@@ -132,8 +133,8 @@ def train(
         Race many settings on the training rows, and keep the best: see `report.candidates`.
     curves : bool, optional
         Learn a piecewise-linear curve for each numeric column.
-    characters : bool, optional
-        Let text also give its runs of 2 to 5 characters.
+    pairs, characters : bool, optional
+        Whether text also gives its pairs of words (yes), and its runs of characters (no).
     scaling : "each", "shared" or "auto", optional
         A scale for each column, or one for all. A kernel takes one if they share a unit.
     textbook : bool

@@ -16,6 +16,7 @@ _DECIDING = [
 _ACCURACY = [
     option("--tune", "Race many settings, and keep the best.", is_flag=True),
     option("--curves/--no-curves", "Learn a curve for each numeric column.", default=None),
+    option("--pairs/--no-pairs", "Text gives pairs of words too, by default.", default=None),
     option("--characters/--no-characters", "Text gives runs of characters too.", default=None),
     option(
         "--scaling",

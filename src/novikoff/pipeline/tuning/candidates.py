@@ -29,7 +29,7 @@ def candidates(plan: Plan, recipe: Recipe, in_one_unit: bool) -> list[Plan]:
         if 0 < len(recipe.numbers.columns) <= _MOST_CURVES:
             designs.append({"scaling": EACH, "curves": True})
         if recipe.words and not has_numbers:
-            designs.append({"scaling": EACH, "characters": True})
+            designs += [{"scaling": EACH, "pairs": False}, {"scaling": EACH, "characters": True}]
         elif recipe.words:
             designs.append({**designs[-1], "characters": True})
         if not (has_numbers or recipe.categories) and "kernel" not in plan.chosen:
@@ -60,6 +60,7 @@ def describe(plan: Plan) -> str:
     parts = {
         str(plan.fixed().kernel): True,
         "curves": design.curves,
+        "no pairs": not design.pairs,
         "characters": design.characters,
         "shared scale": design.scaling != EACH and not design.curves,
         f"gamma x {plan.gamma_factor:g}": plan.gamma_factor != 1,
