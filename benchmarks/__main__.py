@@ -1,4 +1,9 @@
-"""Run the races: `python -m benchmarks [WORKLOAD ...] [--only TEXT] [--write]`."""
+"""Run the races: `python -m benchmarks [WORKLOAD ...] [--only TEXT] [--write]`.
+
+A race fails if its ratio is below its floor, or if both sides did not do the same work. The goal
+is what we aim at. The memory limit is the time of `X @ w` once for each pass. Keep the machine
+quiet: other work adds more to our times than to the peers', and can break the thinnest floors.
+"""
 
 import argparse
 import sys
@@ -29,11 +34,15 @@ def run(race: Race) -> report.Result:
     race.ours()  # compiles, or loads the compiled code
     ours, our_result = best_time(race.ours)
     timed = {name: best_time(peer) for name, peer in race.peers.items()}
-    checks = {name: race.same_work(our_result, result) for name, (_, result) in timed.items()}
     peer = min(timed, key=lambda name: timed[name][0])
+    try:
+        checks = {name: race.same_work(our_result, result) for name, (_, result) in timed.items()}
+        verdict = checks[peer], True
+    except AssertionError as error:  # the race is lost, but the others are still worth running
+        verdict = " ".join(str(error).split())[:80], False
     limit = best_time(race.memory_limit)[0] if race.memory_limit else None
     return report.Result(
-        race.work, peer, timed[peer][0], ours, race.floor, race.goal, limit, checks[peer]
+        race.work, peer, timed[peer][0], ours, race.floor, race.goal, limit, *verdict
     )
 
 
@@ -44,16 +53,16 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="renew docs/performance.md")
     chosen = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
-    print(report.HEADER, flush=True)
+    print(report.header(report.RUNNER_COLUMNS), flush=True)
     results = []
     for name in chosen.workloads or WORKLOADS:
         for race in import_module(f"benchmarks.workloads.{name}").races():
             if chosen.only in race.work:
                 results.append(run(race))
-                print(results[-1].line(), flush=True)
+                print(results[-1].line(report.RUNNER_COLUMNS), flush=True)
     if chosen.write:
         report.write_page(results)
-    sys.exit(any(result.below_floor for result in results))
+    sys.exit(any(result.fails for result in results))
 
 
 main()

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-HEADER = (
-    "| work | fastest peer | peer | ours | ratio | floor | goal | memory limit | same work |\n"
-    "| --- | --- | --: | --: | --: | --: | --: | --: | --- |"
-)
+# The manual gets the results. Floors, goals and limits are for whoever runs the races.
+COLUMNS = ("work", "fastest peer", "peer", "ours", "ratio", "same work")
+RUNNER_COLUMNS = (*COLUMNS, "floor", "goal", "memory limit")
 LIBRARIES = (
     "numba",
     "numpy",
@@ -21,6 +20,7 @@ LIBRARIES = (
     "python-crfsuite",
     "nltk",
     "lightgbm",
+    "fasttext-community",
 )
 
 
@@ -33,16 +33,17 @@ class Result(NamedTuple):
     goal: float | None
     memory_limit: float | None
     same_work: str
+    is_fair: bool  # whether the check of the same work passed
 
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
 
     @property
-    def below_floor(self) -> bool:
-        return self.ratio < (self.floor or 0)
+    def fails(self) -> bool:
+        return self.ratio < (self.floor or 0) or not self.is_fair
 
-    def line(self) -> str:
+    def line(self, columns: tuple[str, ...]) -> str:
         reached = self.goal and self.ratio >= self.goal
         cells = [
             self.work,
@@ -50,12 +51,17 @@ class Result(NamedTuple):
             _time(self.theirs),
             _time(self.ours),
             f"**{self.ratio:.1f}**",
-            f"{self.floor or ''}{' missed' * self.below_floor}",
-            f"{self.goal or ''}{' ✓' if reached else ''}",
+            self.same_work if self.is_fair else f"**not equal:** {self.same_work}",
+            f"{self.floor or ''}{' missed' * self.fails}",
+            f"{self.goal or ''}{' ✓' if reached and self.is_fair else ''}",
             _time(self.memory_limit) if self.memory_limit else "",
-            self.same_work,
         ]
-        return f"| {' | '.join(cells)} |"
+        return f"| {' | '.join(cells[: len(columns)])} |"
+
+
+def header(columns: tuple[str, ...]) -> str:
+    rules = ["--:" if name in ("peer", "ours", "ratio") else "---" for name in columns]
+    return f"| {' | '.join(columns)} |\n| {' | '.join(rules)} |"
 
 
 def _time(seconds: float) -> str:
@@ -65,7 +71,7 @@ def _time(seconds: float) -> str:
 def write_page(results: list[Result]) -> None:
     """Replace everything under the page's last heading."""
     versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
-    table = "\n".join([HEADER, *(result.line() for result in results)])
+    table = "\n".join([header(COLUMNS), *(result.line(COLUMNS) for result in results)])
     chart = "![The ratios of the table](pictures/performance.png)"
     start = re.split("(?m)^## Results$", PAGE.read_text(encoding="utf-8"))[0]
     PAGE.write_text(f"{start}## Results\n\n{versions}.\n\n{table}\n\n{chart}\n", encoding="utf-8")
@@ -80,12 +86,8 @@ def _draw(results: list[Result], path: Path) -> None:
     names = [f"{result.work} ({result.peer})" for result in results]
     widths = [result.ratio - 1 for result in results]
     axes.barh(places, widths, left=1, color="#56B4E9", tick_label=names)
-    for mark, field in (("|", "floor"), ("d", "goal")):
-        values = [getattr(result, field) for result in results]
-        axes.plot(values, places, mark, color="black", markersize=5, fillstyle="none", label=field)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(xscale="log", xlabel="the peer's time divided by ours", ylim=(len(results), -1))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.tick_params(axis="y", labelsize=7)
-    axes.legend()
     figure.savefig(path, dpi=100)
