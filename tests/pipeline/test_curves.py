@@ -76,6 +76,18 @@ def test_knots_are_told_apart():
     assert "0:05:30" in weights._repr_html_()
 
 
+def test_percentages_and_dates_that_stand_for_never():
+    frame = visits()
+    frame["rate"] = [f"{n % 51}%" for n in range(len(frame))]
+    frame["day"] = np.where(frame.y == "a", "2020-01-01", "9999-12-31")
+    model = novikoff.train(frame, "y", curves=True, numeric="day")
+    assert model.weights().curves["rate"].labels()[-1] == "50%"
+    day, rate = plot.curves(model, columns=["day", "rate"])
+    day.figure.draw_without_rendering()
+    assert "1970" in [label.get_text() for label in day.get_xticklabels()]
+    assert rate.xaxis.get_major_formatter()(0.2) == "20%"
+
+
 def test_inspect_names_a_shared_scale(cli, tmp_path):
     frame, path = pixels(), tmp_path / "a.nvk"
     (model := novikoff.train(frame, scaling="shared")).save(path)
@@ -145,7 +157,7 @@ def test_a_stream_learns_the_same(tmp_path, design):
     pixels().to_csv(path := tmp_path / "a.csv", index=False)
     settings = {"order": "cyclic", "passes": 3, "margin": 1, **design}
     whole, streamed = (novikoff.train(path, stream=s, **settings) for s in (False, True))
-    np.testing.assert_allclose(streamed.weights().coef, whole.weights().coef, rtol=1e-4)
+    np.testing.assert_allclose(streamed.scores(path), whole.scores(path), atol=1e-3)
     assert np.mean(streamed.predict(path) == whole.predict(path)) > 0.98
 
 

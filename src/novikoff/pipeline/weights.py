@@ -37,7 +37,8 @@ class Curve:
 
     @property
     def name(self) -> str:
-        return f"{self.column} ({self.style.unit})" if self.style.unit else self.column
+        unit = self.style.unit  # a per cent sign goes with each value, which is a fraction
+        return self.column if unit in ("", "%") else f"{self.column} ({unit})"
 
     @property
     def strength(self) -> float:
@@ -68,7 +69,8 @@ class Curve:
                 lengths = self.values.round(digits).tolist()
                 yield ["-" * (one < 0) + str(timedelta(seconds=abs(one))) for one in lengths]
         else:
-            yield from ([f"{value:.{digits}g}" for value in self.values] for digits in range(7, 18))
+            values, sign = (100 * self.values, "%") if self.style.unit == "%" else (self.values, "")
+            yield from ([f"{one:.{digits}g}{sign}" for one in values] for digits in range(7, 18))
 
 
 class _Triple(NamedTuple):

@@ -1,6 +1,5 @@
 """The result of `inspect`."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -103,6 +102,7 @@ def _details(kind: str, **use: Any) -> str:
         return repr(value) if isinstance(value, str) else str(value)
 
     if kind == DATE:
-        use["mean"] = np.datetime64(math.floor(use["mean"]), "D")
+        for name in use.keys() & {"mean", "low", "high", "sentinels"}:
+            use[name] = list(np.floor(use[name]).astype("datetime64[D]").flat)
     details = (f"{name.replace('_', ' ')} {shown(value)}" for name, value in use.items())
     return use.get("why") or ", ".join(details)

@@ -20,6 +20,7 @@ _MOST_PANELS = 100
 _PANEL = (3.3, 2.5)  # inches
 _MOST_LINES = 7  # of classes; more become a shaded table
 _LONG_TAIL = 3  # times the rest of a curve
+_FAR_DAYS = 365_000  # from 1970. Matplotlib fails on an axis that nears the year 1 or 9999.
 
 
 def curves(
@@ -70,8 +71,12 @@ def _fill(figure: Figure, weights: Any, shown: list[Any], ranked: bool) -> np.nd
 
 
 def _chosen(model: Any, top: int, columns: Sequence[str] | None) -> tuple[Any, list[Any]]:
-    if not (hasattr(model, "recipe") and (weights := model.weights()).curves):
-        raise ModelError("This model has no curves. Train one with --curves, or curves=True.")
+    is_additive = hasattr(model, "recipe") and model.learner.is_linear
+    if not (is_additive and (weights := model.weights()).curves):
+        raise ModelError(
+            "This model has no curves to draw. Train one with --curves, and without --kernel or "
+            "--keep voted."
+        )
     names = [columns] if isinstance(columns, str) else columns
     names = list(weights.curves)[: style.checked_top(top)] if names is None else list(names)
     if unknown := [name for name in names if name not in weights.curves]:
@@ -96,7 +101,7 @@ def _draw(axes: np.ndarray, shown: list[Any], classes: list[str]) -> None:
             _draw_lines(ax, curve, values, heights, names)
             room = 0.06 * (high - low) or 1
             ax.set_ylim(low - room, high + room)
-        _mark_values(ax, curve.style.measure)
+        _mark_values(ax, curve)
         style.name_axes(ax, title, "", up)
         is_cut = (values != curve.values)[[0, -1]]
         ends = " and ".join(np.array(curve.labels())[[0, -1]][is_cut])
@@ -151,8 +156,12 @@ def _shade(
     return shades
 
 
-def _mark_values(ax: Axes, measure: str) -> None:
-    if measure == "date":
+def _mark_values(ax: Axes, curve: Any) -> None:
+    measure = curve.style.measure
+    if measure == "date" and np.abs(ax.get_xlim()).max() > _FAR_DAYS:
+        ax.locator_params(axis="x", nbins=3)
+        ax.xaxis.set_major_formatter(lambda days, _: str(np.datetime64(int(days), "D"))[:-6])
+    elif measure == "date":
         # The knots count days from 1970, as Matplotlib does by default.
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=6))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
@@ -163,6 +172,8 @@ def _mark_values(ax: Axes, measure: str) -> None:
         ax.xaxis.set_major_formatter(lambda seconds, _: _clock(seconds))
     else:
         ax.locator_params(axis="x", nbins=4)
+        if curve.style.unit == "%":
+            ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
 
 
 def _clock(seconds: float) -> str:
