@@ -14,6 +14,7 @@ from benchmarks.race import Race, real_data
 from novikoff import BatchPerceptron, DualPerceptron, Perceptron
 
 SONAR_PASSES = 275_227
+_PASSIVE_AGGRESSIVE = {"penalty": None, "learning_rate": "pa1"}
 
 
 def races() -> Iterator[Race]:
@@ -58,16 +59,22 @@ def _mnist(X, y, X_test, y_test) -> Race:
 
 
 def _other_steps(X, y) -> Iterator[Race]:
-    """Ten shuffled passes, keeping the last weights."""
-    work, check = data.shape(X), partial(peers.as_accurate, X, y)
-    for penalty in ("l2", "l1"):
-        ours = Perceptron(penalty=penalty, alpha=1e-6, keep="last", max_iter=10)
-        others = peers.scikit_learn(X, y, 10, True, penalty=penalty, alpha=1e-6)
-        yield Race(f"{penalty} penalty, {work}", partial(ours.fit, X, y), others, check)
-    ours = Perceptron(rule="passive-aggressive", keep="last", max_iter=10)
-    peer = SGDClassifier(penalty=None, learning_rate="pa1", eta0=1, max_iter=10, tol=None)
-    others = {"scikit-learn": partial(peer.fit, X, y)}
-    yield Race(f"passive-aggressive, {work}", partial(ours.fit, X, y), others, check)
+    """In cyclic order and with no intercept, both sides follow the same rule."""
+
+    def same_plane(ours, peer) -> str:
+        np.testing.assert_allclose(ours.coef_, peer.coef_, atol=1e-6)
+        return "equal weights, to rounding"
+
+    common = {"max_iter": 10, "fit_intercept": False, "eta0": 1.0, "alpha": 1e-6}
+    perceptron = {"loss": "perceptron", "learning_rate": "constant"}
+    for work, chosen, theirs in [
+        ("L2 penalty", {"penalty": "l2"}, {"penalty": "l2", **perceptron}),
+        ("L1 penalty", {"penalty": "l1"}, {"penalty": "l1", **perceptron}),
+        ("passive-aggressive", {"rule": "passive-aggressive"}, _PASSIVE_AGGRESSIVE),
+    ]:
+        ours = partial(Perceptron(order="cyclic", keep="last", **common, **chosen).fit, X, y)
+        peer = partial(SGDClassifier(shuffle=False, tol=None, **common, **theirs).fit, X, y)
+        yield Race(f"{work}, {data.shape(X)}", ours, {"scikit-learn": peer}, same_plane)
 
 
 def _budget(n: int) -> Race:

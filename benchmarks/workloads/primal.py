@@ -70,7 +70,9 @@ def fit_race(work, X, y, order, floor=1.0, goal=None, passes=PASSES, weights=Non
 
     def same_work(ours, peer) -> str:
         assert ours.n_iter_ == passes, "we stopped early, and the peer does not"
-        return peers.same_rule_or_as_accurate(X, y, ours, peer)
+        if isinstance(peer, peers.Mlpack):
+            return peers.same_joint_rule(X, y, ours, peer)
+        return peers.same_updates(X, y, weights, ours, peer)
 
     others = peers.scikit_learn(X, y, passes, order == "shuffle", weights)
     return Race(work, partial(model.fit, X, y, weights), others, same_work, floor, goal)

@@ -1,6 +1,8 @@
 """Inputs unlike those of the other races. The floor is to be no slower than the peer."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -26,9 +28,10 @@ def races() -> Iterator[Race]:
         work = f"{classes} classes, CSR {data.shape(X)}"
         yield fit_race(work, X, y, "shuffle", passes=3, multiclass="ovr")
     X, y = data.dense(100_000, 20, noise=0)
-    yield fit_race(
+    race = fit_race(
         f"3,000 shuffled passes, separable {data.shape(X)}", X, y, "shuffle", passes=3000
     )
+    yield replace(race, same_work=partial(as_accurate, X, y))  # to run these again takes a minute
 
     X, y = data.dense(200_000, 50)
     words = np.array(["negative", "positive"])[y]
@@ -41,11 +44,4 @@ def races() -> Iterator[Race]:
         ("averaged weights", X, y, {"keep": "averaged"}),
         ("voted weights", X, y, {"keep": "voted"}),
     ]:
-        race = fit_race(f"{data.shape(X)}, {name}", rows, labels, "cyclic", **options)
-        if name == "voted weights":  # all rows would take minutes to vote on
-            race.same_work = lambda ours, peer: _as_accurate_on_some(X, y, ours, peer)
-        yield race
-
-
-def _as_accurate_on_some(X, y, ours, peer) -> str:
-    return as_accurate(X[:500], y[:500], ours, peer)
+        yield fit_race(f"{data.shape(X)}, {name}", rows, labels, "cyclic", **options)
