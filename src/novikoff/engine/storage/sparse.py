@@ -83,6 +83,11 @@ class CsrMany(NamedTuple):
             w[self.indices[entry], np.uint32(plane)] += step * self.data[entry]
 
     def quick_scores(self, visit: Visit, weights: Weights) -> tuple[Any, float]:
+        if weights.w.size > _CACHED_WEIGHTS:
+            planes = weights.w.shape[1]
+            for entry in _entries(self.indptr, row_ahead(visit, 2)):
+                first = np.int64(self.indices[entry]) * planes
+                prefetch(weights.w, first, first + planes - 1, 2)
         _fetch_row(self, visit)
         return exact_scores(self, visit.row, weights)
 
