@@ -16,6 +16,7 @@ from novikoff.files.cells import NO_NUMBER, quantity
 from novikoff.files.table import NO_CLUES, Clues, Table, is_text
 
 _MOST_WORDS = 20  # with indicators, in one column
+_MOST_NOTES = 5
 _MOST_COUNTED = 10_000
 _LATEST_YEAR = 2049  # that two digits are taken for
 _ROOM = 3  # unused years that show where a run of them starts
@@ -37,11 +38,16 @@ def settled(blocks: Blocks, styles: dict[str, Style], exact: bool, note: Note) -
             words[name].update(counts)
     fitting = {name: _fitting(sample, name, style, clues[name]) for name, style in styles.items()}
     votes = {(styles[name].measure, *fit) for name, fit in fitting.items() if len(fit) == 1}
+    notes: list[str] = []
     for name, style in styles.items():
         convention = _choose(sample, name, style, clues[name], fitting[name], votes)
         styles[name] = replace(style, convention=convention)
         if words.get(name):
-            styles[name] = _with_words(sample, name, styles[name], words[name], exact, note)
+            styles[name] = _with_words(sample, name, styles[name], words[name], exact, notes.append)
+    for text in notes[:_MOST_NOTES]:
+        note(text)
+    if more := len(notes[_MOST_NOTES:]):
+        note(f"The same holds for {counted(more, 'more column')}, which `inspect` shows.")
     return styles
 
 

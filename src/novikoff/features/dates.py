@@ -13,15 +13,28 @@ CLOCKS = ("h:m", "m:s")  # what 12:30 can mean
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
+_ZONE_NAME = r"(?:utc|[a-z]{1,4}t|\[?[a-z]{3,10}/[\w/-]{3,30}\]?)"  # which shifts nothing
 _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
     rf"(\d{{1,4}}|{_NAME})(?:st|nd|rd|th)?[-/. 年]{{1,2}}(\d\d?|{_NAME})(?:st|nd|rd|th)?"
-    r"[-/., 月]{1,2}(\d{1,4})日?"
-    r"(?:[ t,:]{1,2}(\d\d?:\d\d[:.\d]*) ?([ap]m)? ?(?:utc|gmt)?(z|[-+]\d\d(?::?\d\d)?)?(?: utc)?)?",
+    r"[-/., 月]{1,2}(\d{1,4})[日.]?"
+    r"(?:(?:[ t,:]{1,2}| at )(\d\d?(?:[:.]\d\d[:.,\d]*|(?= ?[ap]m))) ?([ap]m)? ?(?:utc|gmt)?"
+    rf"(z|[-+]\d\d?(?::?\d\d)?)?(?: ?{_ZONE_NAME})?)?",
     re.IGNORECASE,
 )
-_YEAR_LAST = re.compile(rf"(\w+ {_NAME}) +(\d\d?)( \d\d:.*) (\d{{4}})", re.IGNORECASE)  # as in C
-_MONTH_ALONE = re.compile(r"\d{4}-\d\d")
+# Other ways to write a date, each with the same in the usual way. A month is its first day.
+_REWRITTEN = {
+    re.compile(pattern, re.IGNORECASE): usual
+    for pattern, usual in {
+        rf"(\w+ {_NAME}) +(\d\d?)( \d\d:.*) (\d{{4}})": r"\1 \2 \4\3",  # as in C
+        rf"(\d\d?)({_NAME})(\d\d.*)": r"\1 \2 \3",  # as in SAS and Stata
+        r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d.*)": r"\1-\2-\3 \4:\5:\6",
+        r"(\d{4})-(\d\d)": r"\1-\2-1",
+        rf"((?:19|20)\d\d)[-/ 年m](\d\d?|{_NAME})月?": r"\1-\2-1",
+        rf"(\d\d?(?=[-/])|{_NAME})[-/., ]{{1,2}}((?:19|20)\d\d)": r"\2-\1-1",
+        rf"({_NAME})-(\d\d)": r"1 \1 \2",  # as in Excel
+    }.items()
+}
 _DURATION = re.compile(
     r"(?:(?P<days>-?\d{1,9}) days?,? ?)?(?:(?P<sign>[-+])?(?P<first>\d{1,9}):(?P<second>[0-5]\d)"
     r"(?::(?P<third>[0-5]\d))?(?P<fraction>\.\d+)?(?: ?(?P<half>[ap])\.?m\.?)?)?",
@@ -29,6 +42,15 @@ _DURATION = re.compile(
 )
 _NUMBER = r"(\d{1,12}(?:\.\d+)?)"
 _ISO_DURATION = re.compile(rf"P(?:{_NUMBER}D)?T(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?")
+_UNITS = {
+    "d|days?": 86_400,
+    "h|hrs?|hours?": 3600,
+    "m|mins?|minutes?": 60,
+    "s|secs?|seconds?": 1,
+    "ms": 1e-3,
+    "[µu]s": 1e-6,
+}
+_WORDED_DURATION = re.compile("".join(rf"(?:{_NUMBER} ?(?:{unit}),? ?)?" for unit in _UNITS))
 
 
 def days(text: str, first_year: int = POSIX_FIRST_YEAR) -> dict[str, float]:
@@ -72,8 +94,9 @@ def seconds(text: str) -> dict[str, float]:
     (86490.0, {'h:m': 45000.0, 'm:s': 750.0})
     """
     text = unquoted(text)
-    if (iso := _ISO_DURATION.fullmatch(text)) and any(iso.groups()):
-        pairs = zip(iso.groups("0"), (86_400, 3600, 60, 1), strict=True)
+    counts = _ISO_DURATION.fullmatch(text) or _WORDED_DURATION.fullmatch(text)
+    if counts and any(counts.groups()):
+        pairs = zip(counts.groups("0"), _UNITS.values(), strict=False)
         return dict.fromkeys(CLOCKS, sum(float(count) * size for count, size in pairs))
     if not (text and (parts := _DURATION.fullmatch(text))):
         return {}
@@ -94,10 +117,10 @@ def _parts(text: str) -> re.Match[str] | None:
     text = unquoted(text)
     if found := _DATE.fullmatch(text):
         return found
-    if _MONTH_ALONE.fullmatch(text):
-        return _DATE.fullmatch(f"{text}-01")
-    late = _YEAR_LAST.fullmatch(text)
-    return late and _DATE.fullmatch(late.expand(r"\1 \2 \4\3"))
+    for pattern, usual in _REWRITTEN.items():
+        if found := pattern.fullmatch(text):
+            return _DATE.fullmatch(found.expand(usual))
+    return None
 
 
 def _year(text: str, first: int) -> int:
@@ -111,8 +134,9 @@ def _month(text: str) -> int:
 
 
 def _time(clock: str | None, half: str | None, zone: str | None) -> time:
-    clock = clock or "00:00"
-    moment = time.fromisoformat("0" * (clock[2] != ":") + clock + (zone or "").upper())
+    hour, *rest = re.split("[:.]", clock or "0", maxsplit=2)
+    zone = re.sub(r"^([-+])(\d)(?=:|$)", r"\g<1>0\2", (zone or "").upper())
+    moment = time.fromisoformat(":".join([hour.zfill(2), *rest]) + zone)
     if half is None:
         return moment
     return moment.replace(hour=moment.hour % 12 + (12 if half.lower() == "pm" else 0))

@@ -13,7 +13,15 @@ from novikoff.features.identifiers import is_named_like_an_id, numbering
 from novikoff.features.spelling import distinct_in
 from novikoff.features.styles import DATE, DURATION, Style, is_missing
 from novikoff.features.terms import UNSPACED
-from novikoff.files.cells import CURRENCIES, NO_NUMBER, Quantity, quantity, unquoted
+from novikoff.files.cells import (
+    CURRENCIES,
+    NO_NUMBER,
+    Quantity,
+    is_plain_number,
+    quantity,
+    unquoted,
+)
+from novikoff.files.columns import plain_mark
 from novikoff.files.source import ASIDE, CATEGORICAL, NUMERIC, TEXT
 from novikoff.files.table import Table, is_text
 
@@ -27,6 +35,7 @@ _FEW = 10  # different values, which may as well be categories
 _FEW_WORDS = 20
 _BOUND = re.compile(r"[<>≤≥~]=? ?[-+]?[\d.,]+\D*")
 _ADDRESS = re.compile(r"(?:(?:1\d\d|2[0-5]\d)(?:\.|$)){4}")  # on a network, and no billions
+_ITEM, _JSON_KEY = re.compile(r"[-+.\w]+"), re.compile(r"""["']\w+["']:""")
 _MONEY = re.compile(
     rf".*[{CURRENCIES}].*|usd|eur|gbp|jpy|cny|rmb|inr|chf|cad|aud|nzd|sek|nok|dkk|pln|czk|brl|mxn"
     r"|rub|krw|zar|sgd|hkd|aed|idr|kr\.?|rs\.?|rp\.?|fr\.?"
@@ -43,6 +52,8 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
     """`table` may be a sample of so many rows. With `exact`, constant numbers stay."""
     if not is_text(table[name]):
         return _kind_of_numbers(table, name, table[name], exact, note, rows)
+    if plain_mark(distinct_in(table, name)[0]):  # numbers whose only doubt is their mark
+        return _kind_of_numbers(table, name, _rough_values(table, name), exact, note, rows)
     cells = _Sample.of(table, name)
     style = _likeliest_style(cells)
     fits = (style.readings(text) and not _ADDRESS.fullmatch(text) for text in cells.texts)
@@ -63,6 +74,8 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
             f"Column {name!r} has words such as {listed([cells.texts[is_value.argmin()]])} among "
             f"its {style.measure}s, and is not used as {style.measure}s. --numeric changes that."
         )
+    if cells.different > _FEW:
+        _check_packed_numbers(name, cells, note)
     if _is_free_text(cells):
         return Kind(TEXT)
     if cells.repeats < 1.1 and (cells.filled >= 10 or is_named_like_an_id(name)):
@@ -128,17 +141,19 @@ def _likeliest_style(cells: _Sample) -> Style:
     unit, count = next(iter(units.most_common(1)), ("", 0))
     # In a column of bare numbers, 12a is a slip. But 12% could be meant, and must not pass as such.
     is_shared = unit == "%" or 5 * count >= len(measured)
-    styles = [Style(DATE, ""), Style(DURATION, "h:m"), Style(unit=unit * is_shared)]
+    number, duration = Style(unit=unit * is_shared), Style(DURATION, "h:m")
+    # A tie goes to the first. So 12 m is no minutes, and "days 01:00" is no unit.
+    styles = [Style(DATE, ""), *([number, duration] if unit.isalpha() else [duration, number])]
     few = cells.texts[:: 1 + len(cells.texts) // 200]
     scores = [sum(bool(style.readings(text)) for text in few) for style in styles]
-    return styles[int(np.argmax(scores)) if any(scores) else -1]
+    return styles[int(np.argmax(scores))] if any(scores) else number
 
 
 def _has_true_unit(found: Quantity) -> bool:
-    """What stands before a whole number is seldom a unit: Room 12 and P1001 are names."""
+    """What stands before a whole number is seldom a unit: Room 12 is a name, as C50.9 is."""
     if not found.in_front or _MONEY.fullmatch(found.unit):
         return True
-    return not any(value.is_integer() for value in found.values.values())
+    return len(found.unit) > 1 and not any(value.is_integer() for value in found.values.values())
 
 
 def _is_measured(name: str, style: Style, cells: _Sample, is_value: np.ndarray) -> bool:
@@ -182,6 +197,28 @@ def _refuse_mixed_units(name: str, style: Style, values: list[str], words: list[
             f"{listed([values[0], next(iter(others))])}. Convert them to one, or name the column "
             "under --categorical, --text or --ignore."
         )
+
+
+def _check_packed_numbers(name: str, cells: _Sample, note: Note) -> None:
+    """As words or categories, the numbers in [0.1, 0.7] or 3.2 ± 0.4 would lose their sizes."""
+    few = [text[:200] for text in cells.texts[:: 1 + len(cells.texts) // 50]]
+    packed = [text for text in few if _is_mostly_numbers(text)]
+    if len(packed) < 0.9 * len(few):
+        return
+    found = f"Column {name!r} has several numbers in a cell, as in {listed(packed[:1])}"
+    if all(text[0] in "[{" for text in packed):
+        raise DataError(
+            f"{found}. Give each number a column of its own, or name the column under --ignore, "
+            "--categorical or --text."
+        )
+    note(f"{found}, and is not used as numbers. For that, give each a column of its own.")
+
+
+def _is_mostly_numbers(text: str) -> bool:
+    items = _ITEM.findall(_JSON_KEY.sub("", text))
+    numbers = list(filter(is_plain_number, items))
+    is_measured = text[0] in "[{" or any("." in number for number in numbers)
+    return is_measured and len(numbers) > 1 and len(numbers) > 0.6 * len(items)
 
 
 def _is_free_text(cells: _Sample) -> bool:

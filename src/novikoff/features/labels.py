@@ -155,11 +155,13 @@ def could_be_classes(texts: list[str], rows: int) -> bool:
 
 
 def no_label_beside(classes: Iterable[str], insisted: bool) -> frozenset[str]:
-    """Beside regions, NA is North America. Beside words, inf is one too."""
+    """Beside regions, NA is North America. Beside words, inf is one too, as NA is beside Na."""
     classes = [unquoted(text) for text in classes if text]
     has_na = insisted or are_regions(classes)
     are_numbers = all(map(is_plain_number, classes)) and not insisted
-    return NO_LABEL - ({"NA"} if has_na else set()) - (set() if are_numbers else {"inf", "Inf"})
+    meant = ({"NA"} if has_na else set()) | (set() if are_numbers else {"inf", "Inf"})
+    keys = {key_of(text) for text in classes if text not in NO_LABEL}
+    return frozenset(text for text in NO_LABEL - meant if key_of(text) not in keys)
 
 
 def look_alikes(texts: Iterable[str], names: list[str]) -> list[tuple[str, str]]:

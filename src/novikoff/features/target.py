@@ -18,6 +18,7 @@ from novikoff.features.survey import Survey
 from novikoff.files.cells import is_plain_number, unquoted
 from novikoff.files.source import ASIDE, CATEGORICAL, Source
 from novikoff.files.table import SparseTable, Table
+from novikoff.files.totals import TOTALS
 from novikoff.limits import MAX_CLASSES
 
 _LABEL_NAMES = {"label", "labels", "class", "target", "y", "outcome", "标签", "类别"}
@@ -130,8 +131,11 @@ def _check_edges(source: Source, survey: Survey, insisted: bool) -> None:
         )
 
 
-def _form(label: str) -> tuple[bool, bool]:
-    return is_plain_number(unquoted(label)), any(map(str.isalnum, label))
+def _form(label: str) -> tuple[bool, ...]:
+    label = unquoted(label)
+    is_summary = folded(label).rstrip(":") in TOTALS | {"average", "mean", "median"}
+    fractional = _has_fractions([label])
+    return is_plain_number(label), fractional, any(map(str.isalnum, label)), is_summary
 
 
 def _check_label(

@@ -20,15 +20,19 @@ DOUBTFUL = r"[-+]?+[1-9][0-9]{0,2}[.,][0-9]{3}"  # its mark may just as well par
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _GAPS = f"{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}"  # between thousands, beside . and ,
-# The minus sign, and the full-width characters of East Asian keyboards.
-_TO_ASCII = {0x2212: "-"} | {0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)}
+# The dashes that stand for a minus, and the full-width characters of East Asian keyboards.
+_TO_ASCII = dict.fromkeys([0x2010, 0x2011, 0x2012, 0x2013, 0x2212], "-") | {
+    0xFEE0 + code: chr(code) for code in range(0x21, 0x7F)
+}
 _NOT_IN_UNITS = r"-+.,\d\s<>=≤≥~("
 _QUANTITY = re.compile(
     rf"(?P<bracket>\()?(?P<sign>[-+])?"
-    rf"(?:(?P<front>[^{_NOT_IN_UNITS}]{{1,8}}+(?:\.(?= ))?)\s*(?P<inner_sign>-)?)?"
-    rf"(?P<digits>[.,]?\d(?:[\d.,]|[{_GAPS}](?=\d))*+)(?:e(?P<exponent>[-+]?\d{{1,9}}))?"
+    rf"(?:(?P<front>[^{_NOT_IN_UNITS}]{{1,8}}+(?:(?<=\w)\.)?)\s*(?P<inner_sign>-)?)?"
+    rf"(?P<digits>[.,]?\d(?:[\d.,]|[{_GAPS}](?=\d))*+)"
+    r"(?:(?:e|d(?=[-+]))(?P<exponent>[-+]?\d{1,9}))?"
     rf"\s*(?P<back>[^{_NOT_IN_UNITS}][^,]{{0,19}}?)?(?(bracket)\))(?P<late_sign>-)?"
 )
+_ACCOUNTING = re.compile(rf"([{CURRENCIES}]) *\(")  # Excel puts the sign before the bracket
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?")
 _IS_PLAIN, _IS_DOUBTFUL = re.compile(PLAIN).fullmatch, re.compile(DOUBTFUL).fullmatch
 
@@ -61,10 +65,14 @@ def quantity(text: str) -> Quantity | None:
     >>> quantity("12.5%"), quantity("ND")
     (Quantity(values={'.': 0.125}, unit='%', in_front=False), None)
     """
-    if _IS_PLAIN(text) and not _IS_DOUBTFUL(text):
+    if _IS_DOUBTFUL(text):
+        whole, mark, rest = text[:-4], text[-4], text[-3:]
+        return Quantity({one: float(whole + "." * (one == mark) + rest) for one in MARKS})
+    if _IS_PLAIN(text):
         marks = [mark for mark in MARKS if mark in text] or MARKS
         return Quantity(dict.fromkeys(marks, float(text.replace(",", "."))))
     text = unquoted(text).translate(_TO_ASCII).casefold()
+    text = _ACCOUNTING.sub(r"(\1", text) if text.endswith(")") else text
     if _INFINITY.fullmatch(text):
         return Quantity(dict.fromkeys(MARKS, float(text)))
     if not (parts := _QUANTITY.fullmatch(text)):
@@ -100,7 +108,9 @@ def is_word(cell: str) -> bool:
 
 
 def unquoted(text: str) -> str:
-    """Without the single quotes that some programs put around every cell."""
+    """Without the '...' or ="..." that some programs put around every cell."""
+    if len(text) > 2 and text.startswith('="') and text[-1] == '"':
+        return text[2:-1].strip()
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == "'" else text
 
 

@@ -43,6 +43,8 @@ _LIBSVM_ROW = re.compile(rf"{_LABEL}(?:,\d+)*\s+(?:qid|-?\d+):[^\s,;:]*(?:\s+[^\
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]|\[\s*\[')
 _VOWPAL_ROW = re.compile(rf"{_LABEL}(?: [^\s|]+){{0,3}}?(?: \|[^\s|]* +[^\s|]|\|\w* +[^\s|]+:)")
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
+_SQL = re.compile(r"^(?:INSERT INTO|CREATE TABLE) ", re.IGNORECASE | re.MULTILINE)
+_LIST = re.compile(r"\[[^][,]++,[^][]++\]")
 _SPAN_LABEL = re.compile(r"[BIESML]-\S+")
 
 
@@ -91,8 +93,9 @@ def _is_json_lines(file: File, lines: list[str]) -> bool:
             return True
     if not _JSON_START.match(lines[0][:80] + "".join(lines[1:3])[:80]):
         return True  # something stands above the first object, and the reader will name it
-    filled = (line for line in file.lines() if line.strip())
-    return next(filled).rstrip().endswith("}") and lines[0][0] == "{" and bool(next(filled, ""))
+    with file.path.open(encoding="latin-1") as text:  # its own encoding is not yet known
+        filled = filter(None, map(str.strip, text))
+        return lines[0][0] == "{" and next(filled).endswith("}") and bool(next(filled, ""))
 
 
 def _refuse_other_text(file: File, text: str, lines: list[str], filled: list[str]) -> None:
@@ -103,6 +106,12 @@ def _refuse_other_text(file: File, text: str, lines: list[str], filled: list[str
         raise _refusal(file, "a Matrix Market file", "Write it as LIBSVM, with the labels.")
     if start.startswith("version https://git-"):
         raise _refusal(file, "a Git LFS pointer", "Fetch the data with git lfs pull.")
+    if _SQL.search(text) and re.match(
+        r"(?i)--|/\*|(?:insert|create|drop|set|begin|pragma) ", start
+    ):
+        raise _refusal(file, "an SQL dump", f"Load it into its database. {_CONVERT}")
+    if len(filled) > 2 and all(map(_LIST.fullmatch, filled[:3])):
+        raise _refusal(file, "a list on each line", "Write each row as a JSON object, or as CSV.")
     rows = [line for line in filled if not line.startswith("# ")][:-1]  # the last may be cut
     piped = [row for row in rows if _VOWPAL_ROW.match(row) and " | " not in row.partition("|")[2]]
     if rows and len(piped) > 0.9 * len(rows) and any(":" in r or " | " not in r for r in piped):

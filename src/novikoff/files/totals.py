@@ -10,7 +10,7 @@ from novikoff.files.table import Column, Table, is_text
 
 Tail = list[tuple[Table, int]]  # the last rows, each as its table and its number there
 
-_NAMES = {"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計"}
+TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計"}
 _TAIL_ROWS = 64  # that are looked at closely
 _FEWEST_ADDED = 5  # values, below which a sum is easily met by chance
 _ROUNDING = 2e-3
@@ -62,7 +62,7 @@ def _is_filled(table: Table, row: int) -> bool:
 def _is_named_so(tail: Tail) -> bool:
     last, row = tail[-1]
     return any(
-        column[row].casefold().rstrip(":") in _NAMES
+        column[row].casefold().rstrip(":") in TOTALS
         and not any(table[name][at] == column[row] for table, at in tail[:-1])
         for name, column in last.columns.items()
         if is_text(column)

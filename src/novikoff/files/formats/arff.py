@@ -51,9 +51,17 @@ class Arff(TableSource):
 
     def _tables(self, rows: int | None, text: Collection[str]) -> Iterator[Table]:
         lines = islice(enumerate(self._file.lines(), 1), self._data_line, None)
-        data = ((number, found) for number, line in lines if (found := _tokens(line)))
+        data = ((number, found) for number, line in lines if (found := self._values(line)))
         while batch := list(islice(data, rows or max(1, _BATCH_CELLS // len(self.names)))):
             yield self._table_of(batch, {*text, *self.strings})
+
+    def _values(self, line: str) -> list[str]:
+        """People leave out the quotes around a value with spaces, and the ? in a gap."""
+        tokens = _tokens(line)
+        if tokens and len(tokens) != len(self.names) and not re.search("['\"{%]", line):
+            cells = [cell.strip() or "?" for cell in line.split(",")]
+            return cells if len(cells) == len(self.names) else tokens
+        return tokens
 
     def _table_of(self, batch: list[tuple[int, list[str]]], text: Collection[str]) -> Table:
         cells = zip(*(self._row(*numbered) for numbered in batch), strict=True)

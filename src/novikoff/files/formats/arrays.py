@@ -1,8 +1,6 @@
 """Arrays as NumPy and MATLAB save them: a table of numbers, or X and y side by side."""
 
 import re
-import zipfile
-import zlib
 from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
@@ -26,7 +24,9 @@ class SavedArrays(TableSource):
         super().__init__(file.name, reading)
         try:
             arrays = _load(file, kind)
-        except (ValueError, TypeError, EOFError, OSError, zipfile.BadZipFile, zlib.error) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # the libraries raise a dozen kinds for a damaged file
             raise DataError(
                 f"Cannot read the arrays in {self.name} ({str(error).rstrip('.')}). Save arrays of "
                 "numbers or text, without Python objects."

@@ -124,7 +124,8 @@ class Delimited(CellGrid):
             return False
         repeats = np.arange(len(first))
         for i, name in words:
-            repeats = repeats[columns[i][repeats] == name]
+            if i or len(words) == 1:  # a byte order mark may stand before the first
+                repeats = repeats[columns[i][repeats] == name]
         return len(repeats) > 0
 
 

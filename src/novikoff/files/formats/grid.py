@@ -83,6 +83,8 @@ class CellGrid(TableSource):
                     yield record
             elif layout.is_comment(record):
                 self.note(f"{self.name}: lines that start with # are left out as comments.")
+            elif layout.ends_table(record):
+                self.note(f"{self._at} {record.line} only closes the table, and is left out.")
             elif not record.fits(layout.width):
                 raise wrong_width(f"{self._at} {record.line}", record, layout.width)
             elif record.cells[layout.width - 1].strip() == last_name and layout.is_header(record):

@@ -1,5 +1,6 @@
 """Where the table starts among a file's first rows, and what its columns are called."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +10,11 @@ from novikoff.files.cells import MARKS, MISSING, is_number, is_word
 from novikoff.files.formats.records import Record
 from novikoff.files.formats.sniffing import usual_width, without_remarks
 from novikoff.files.reading import Expected, Reading
+
+_MOST_UNIT_ROWS = 3
+BOM = "\ufeff"  # which stays before each header when files are joined
+# How a database's shell ends a table, and how DOS ended a file.
+_ENDING = re.compile(r"\(\d+ rows?(?: affected)?\)|\d+ rows? (?:selected|in set).*|\+[-+]+|\x1a")
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,13 @@ class Layout:
     def looks_like_names(self, record: Record) -> bool:
         return 2 * self.words_among_numbers(record) >= len(self.numeric) > 0
 
+    def ends_table(self, record: Record) -> bool:
+        return len(record.cells) < self.width and bool(_ENDING.fullmatch(_joined(record)))
+
     def is_header(self, record: Record) -> bool:
         """A header of numbers alone could well be a row, too."""
         cells = [cell.strip() for cell in record.cells[: self.width]]
+        cells[0] = cells[0].removeprefix(BOM).strip('"') if BOM in cells[0] else cells[0]
         return self.width > 1 and cells == self.header and any(map(is_word, cells))
 
     def is_comment(self, record: Record) -> bool:
@@ -76,8 +86,10 @@ def find_layout(at: str, head: list[Record], reading: Reading, expected: Expecte
     if not header:
         return Layout(width, None, top.line, shape.numeric)
     following = [record for record in records if record.line > top.line]
-    if guessing and len(following) > 1 and _is_units(following[0], shape):
-        top = following[0]
+    for record in following[:-1][:_MOST_UNIT_ROWS] if guessing else ():
+        if not _is_units(record, following, shape):
+            break
+        top = record
     return Layout(width, names, top.line + max(1, len(top.spanned)), shape.numeric)
 
 
@@ -105,6 +117,23 @@ def _filled(record: Record) -> list[str]:
     return [cell for cell in map(str.strip, record.cells) if cell]
 
 
+def _joined(record: Record) -> str:
+    return " ".join(_filled(record))
+
+
+def _is_like_the_rest(record: Record, rows: list[Record], shape: Layout) -> bool:
+    """Whether it is data despite words such as ND among the numbers: its categories recur."""
+    later = [row for row in rows if row.line > record.line and row.cells != record.cells]
+    later = [row for row in later if row.fits(shape.width)]
+    others = [i for i in range(shape.width) if i not in shape.numeric and record.cells[i].strip()]
+    columns = {i: Counter(row.cells[i].strip() for row in later) for i in others}
+    recur = [c[record.cells[i].strip()] > 0 for i, c in columns.items() if 2 * len(c) <= len(later)]
+    if recur:
+        return all(recur)
+    words = [i for i in shape.numeric if is_word(record.cells[i])]
+    return bool(words) and all(any(r.cells[i] == record.cells[i] for r in later) for i in words)
+
+
 def _top_row(records: list[Record], shape: Layout) -> Record:
     """The header if there is one, else the first row of data. Titles lie above it."""
     fitting = [record for record in records if record.fits(shape.width)]
@@ -112,6 +141,8 @@ def _top_row(records: list[Record], shape: Layout) -> Record:
     for record in fitting:
         full = 2 * len(_filled(record)) > shape.width or not record.cells[0].strip()
         if shape.looks_like_names(record):
+            if headings and _is_data(record, fitting, shape):
+                break
             if full and not record.cells[0].lstrip().startswith("# "):
                 headings.append(record)
         elif full and not shape.is_comment(record):
@@ -121,6 +152,11 @@ def _top_row(records: list[Record], shape: Layout) -> Record:
         return max(headings, key=lambda row: (len(set(_filled(row))), row.line + 1 in lines))
     rows = [record for record in fitting if not shape.is_comment(record)]
     return next((row for row in rows if not _is_padded_title(row, shape)), (rows or fitting)[0])
+
+
+def _is_data(record: Record, rows: list[Record], shape: Layout) -> bool:
+    """Under a header, a row that starts with a number is no better header."""
+    return is_number(record.cells[0]) or _is_like_the_rest(record, rows, shape)
 
 
 def _is_padded_title(record: Record, shape: Layout) -> bool:
@@ -139,13 +175,14 @@ def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
     return near_miss or 2 * numbers > len(cells)
 
 
-def _is_units(record: Record, shape: Layout) -> bool:
-    if not "".join(record.cells).strip("-=+| "):  # a rule under the header, or "no unit"
+def _is_units(record: Record, rows: list[Record], shape: Layout) -> bool:
+    if not _joined(record).strip("-=+|: "):  # a rule under the header, or "no unit"
         return True
     if len(shape.numeric) < 2 or not record.fits(shape.width):
         return False
     numbers = any(is_number(cell) for cell in record.cells)
-    return shape.looks_like_names(record) and not numbers
+    names = shape.looks_like_names(record) and not numbers
+    return names and not _is_like_the_rest(record, rows, shape)
 
 
 def _odd_header(
@@ -177,7 +214,8 @@ def _is_header(
     if expected and expected.has_header and _names_expected(cells, expected):
         return True
     if shape.looks_like_names(top):
-        return True
+        has_numbers = any(is_number(cells[i]) for i in shape.numeric)
+        return not (has_numbers and _is_like_the_rest(top, below, shape))
     others = [row for row in below if row.cells != top.cells]
     recurs = len(others) < len(below)
     if 20 * len(others) > 19 * len(below):  # files that were joined keep their headers

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from novikoff.errors import DataError
-from novikoff.files.columns import typed_values
+from novikoff.files.cells import is_word
+from novikoff.files.columns import text_of, typed_values
 from novikoff.files.names import ROW_COUNTERS, column_names
 from novikoff.files.opening import File
 from novikoff.files.reading import Expected, Reading
@@ -112,6 +113,8 @@ def read_json(file: File, reading: Reading, expected: Expected | None) -> TableS
 def _rows_of(value: Any) -> list[Any] | None:
     if isinstance(value, list):
         if _all(value, list) and len(set(map(len, value))) == 1:
+            if _is_header(value[0], value[1:]):
+                return [dict(zip(value[0], row, strict=True)) for row in value[1:]]
             return [{f"column{j}": cell for j, cell in enumerate(row, 1)} for row in value]
         return value if _all(value, dict) else None
     if not isinstance(value, dict):
@@ -128,9 +131,25 @@ def _rows_of(value: Any) -> list[Any] | None:
     if not _all(parts, dict):
         return [value]  # one row
     index = list(dict.fromkeys(key for part in parts for key in part))
-    if _are_digits(value) and not _are_digits(index):  # the outer keys number the rows
-        return parts
+    numbered = _are_digits(value) and not _are_digits(index)
+    if numbered or (not _are_digits(index) and all(map(_has_words_and_numbers, parts))):
+        return parts  # the outer keys name the rows
     return [{name: column.get(row) for name, column in value.items()} for row in index]
+
+
+def _is_header(first: list[Any], rows: list[list[Any]]) -> bool:
+    """Different words, of which one stands above nothing but numbers."""
+    if not (rows and _all(first, str) and len(set(first)) == len(first)):
+        return False
+    return any(
+        is_word(name) and not any(is_word(text_of(row[j])) for row in rows)
+        for j, name in enumerate(first)
+    )
+
+
+def _has_words_and_numbers(part: dict[str, Any]) -> bool:
+    kinds = set(map(type, part.values()))
+    return str in kinds and not kinds.isdisjoint([int, float])
 
 
 def _all(values: Any, kind: type) -> bool:

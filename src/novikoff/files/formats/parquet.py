@@ -1,7 +1,6 @@
 """Parquet, through DuckDB, which is kept offline and told to take paths and names as they are."""
 
 import glob
-import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ import numpy as np
 
 from novikoff.errors import DataError
 from novikoff.files.columns import Typed, typed_values
+from novikoff.files.formats.parquet_types import saved_types
 from novikoff.files.names import ROW_COUNTERS, column_names
 from novikoff.files.opening import File
 from novikoff.files.reading import Expected, Reading
@@ -40,7 +40,7 @@ class Parquet(TableSource):
             notes = database.execute(
                 "SELECT key, value FROM parquet_kv_metadata($path)", self._path
             )
-            index, self._saved_as = _pandas_types(dict(notes.fetchall()).get(b"pandas"))
+            index, self._saved_as = saved_types(dict(notes.fetchall()))
         self._kinds = {}
         for column, kind, *_ in described:
             counts = column in ROW_COUNTERS and kind.endswith(("INT", "INTEGER"))
@@ -149,18 +149,3 @@ def _partition(path: str) -> list[tuple[str, str]]:
     folders = takewhile(lambda name: "=" in name[1:], reversed(Path(path).parent.parts))
     pairs = [unquote(name).replace("__HIVE_DEFAULT_PARTITION__", "") for name in folders]
     return [pair.partition("=")[::2] for pair in reversed(pairs)]
-
-
-def _pandas_types(metadata: bytes | None) -> tuple[list[Any], dict[str, str]]:
-    """The index's columns and each column's type, if pandas wrote the file."""
-    try:
-        saved = json.loads(metadata or "")
-        types = {
-            column["field_name"]: str(
-                column["pandas_type" if column["pandas_type"] == "categorical" else "numpy_type"]
-            )
-            for column in saved["columns"]
-        }
-        return list(saved["index_columns"]), types
-    except (ValueError, LookupError, TypeError):
-        return [], {}

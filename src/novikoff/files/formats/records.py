@@ -58,13 +58,20 @@ class Dialect:
                     if not self._is_one_record(taken):
                         ahead.extendleft(reversed(taken[1:]))
                         taken = [line]
-                matches = self._matches("".join(taken))
+                matches = self._matches(self._with_doubled_quotes("".join(taken)))
                 cells = [bare or enclosed.replace('""', '"') for enclosed, bare in matches]
             yield Record(number, cells, taken if len(taken) > 1 else ())
             number += len(taken)
 
     def has_bare_quotes(self, text: str) -> bool:
         return any('"' in bare for _, bare in self._matches(text))
+
+    def _with_doubled_quotes(self, text: str) -> str:
+        """Spark, MySQL and R put a backslash before a quote within a cell."""
+        if '\\"' not in text or not self.has_bare_quotes(text):
+            return text
+        doubled = re.sub(r'\\([\\"])', lambda found: found[1].replace('"', '""'), text)
+        return text if self.has_bare_quotes(doubled) else doubled
 
     def _is_one_record(self, lines: list[str]) -> bool:
         text = "".join(lines)
