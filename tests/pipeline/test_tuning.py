@@ -104,6 +104,7 @@ def test_tiny_tables_and_libsvm_can_be_tuned(examples):
         ({"tune": True, "textbook": True}, "nothing for --tune"),
         ({"tune": True, "stream": True}, "--tune needs all rows"),
         ({"scaling": "shared", "scale": False}, "cannot go with unscaled"),
+        ({"scaling": "shared", "curves": True}, "no scale to share"),
         ({"scaling": "some"}, "--scaling must be"),
     ],
 )

@@ -69,7 +69,10 @@ class Curves:
 
 
 def _stretches(values: NDArray[np.floating]) -> Iterator[tuple[float, float]]:
-    """Knots lie where the rows are dense, and also all along the different values."""
-    spread = [np.quantile(v, _QUANTILES, method="nearest") for v in (values, np.unique(values))]
-    knots = np.unique(spread).tolist()
+    """Knots lie where the rows are dense, and in the long gaps that leaves among the values."""
+    different = np.unique(values)
+    dense = different.searchsorted(np.quantile(values, _QUANTILES, method="nearest"))
+    even = np.round(_QUANTILES * (len(different) - 1)).astype(int)
+    is_apart = np.abs(even[:, None] - dense).min(axis=1) > _QUANTILES[1] * len(different) / 4
+    knots = different[np.union1d(dense, even[is_apart])].tolist()
     return pairwise(knots if len(knots) > 1 else [knots[0], knots[0] + max(1, abs(knots[0]))])

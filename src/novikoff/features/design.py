@@ -21,6 +21,8 @@ class Design:
     def __post_init__(self) -> None:
         if self.scaling not in SCALINGS:
             raise UsageError(f"--scaling must be each, shared or auto, not {self.scaling!r}.")
+        if self.curves and self.scaling == SHARED:
+            raise UsageError("A curve has no scale to share. Give --curves or --scaling shared.")
 
     def shared_range(self, lows: Floats, highs: Floats) -> tuple[float, float] | None:
         """The one range to scale by, if any, from each column's lowest and highest value."""

@@ -84,7 +84,7 @@ class Numbers:
     def names(self) -> list[str]:
         names = [name + _UNITS[style.measure] for name, style in self.styled.items()]
         for name, style in self.styled.items():
-            names += [f"{name}={odd}" for odd in (*style.words, *map(spelled, style.sentinels))]
+            names += [f"{name}={odd}" for odd in (*style.words, *_codes(style))]
         return names
 
     def sources(self) -> list[str]:
@@ -158,6 +158,13 @@ class Numbers:
             )
 
 
+def _codes(style: Style) -> list[str]:
+    """The sentinels, as people write them."""
+    if style.measure == DATE:
+        return [str(np.datetime64(math.floor(day), "D")) for day in style.sentinels]
+    return list(map(spelled, style.sentinels))
+
+
 def _plain(table: Table, name: str, style: Style, limits: Limits) -> Floats:
     """Without sentinels, and within the limits. An infinite value stays, to be refused."""
     values = style.read(table, name).values
@@ -193,7 +200,7 @@ def _with_sentinels(values: Floats, styles: dict[str, Style], note: Note) -> dic
     marked = {names[j]: replace(styles[names[j]], sentinels=values) for j, values in found.items()}
     if marked:
         note(
-            f"In {listed(marked)}, a value such as {spelled(next(iter(found.values()))[0])} "
+            f"In {listed(marked)}, a value such as {_codes(next(iter(marked.values())))[0]} "
             "recurs far from all the rest. It is taken for a code, and is a feature of its own."
         )
     return styles | marked
