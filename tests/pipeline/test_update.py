@@ -137,3 +137,12 @@ def test_banking77(real_data, tmp_path):
     assert new.evaluate(wrong).accuracy >= 48 / 50
     assert new.evaluate(others).accuracy > old.evaluate(others).accuracy - 0.01
     assert path.stat().st_size < 10**7
+
+
+@pytest.mark.parametrize("curves", [False, True])
+@pytest.mark.parametrize("late", ["b", "d"])
+def test_a_new_class_on_numbers_leaves_its_neighbours_their_ground(late, curves):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 3)), columns=list("xyz"))
+    frame["label"] = np.array(list("abcd"))[np.digitize(frame.x, [-0.7, 0, 0.7])]
+    old = novikoff.train(frame[frame.label != late], curves=curves)
+    assert old.update(frame[frame.label == late][:25]).evaluate(frame).recall.min() > 0.7

@@ -17,6 +17,7 @@ from novikoff.features.base import Matrix, Note, counted
 from novikoff.features.table import TableRecipe
 from novikoff.pipeline.corrections import Corrections
 from novikoff.pipeline.decider import Decider
+from novikoff.pipeline.rehearsal import stand_ins, with_new_planes
 from novikoff.training import Learner, Options
 
 _LEAD = 1.0  # in log odds, that a corrected row is to have
@@ -58,11 +59,16 @@ def corrected(
         temperature = decider.temperature and decider.temperature * doubling
         decider = Decider(np.zeros(n_classes), temperature, rows=decider.rows)
     corrector = _Corrector(new, unit, start.is_linear)
-    # A new class must win some ground from the old ones, whatever that costs them.
+    # A new class must win some ground from the old ones.
     if (is_new := ~np.isin(classes, new.old_classes)).any():
-        has_text = isinstance(new.recipe, TableRecipe) and new.recipe.words
-        lead = _NEW_TEXT_CLASS_LEAD if has_text else _LEAD
-        start = _with_ground(start, X[is_new], classes[is_new], lead * unit)
+        if start.is_linear and (old_rows := stand_ins(new.recipe, X)) is not None:
+            coef, intercept = (weights / unit for weights in start.hyperplanes())
+            coef, intercept = with_new_planes(coef, intercept, X[is_new], classes[is_new], old_rows)
+            start.start_from(coef * unit, intercept * unit)
+        else:
+            has_text = isinstance(new.recipe, TableRecipe) and new.recipe.words
+            lead = _NEW_TEXT_CLASS_LEAD if has_text else _LEAD
+            start = _with_ground(start, X[is_new], classes[is_new], lead * unit)
     result = corrector.within_drift(start, X, classes).restarted(kept)
     if n_classes == learner.n_classes:
         result.start_from(None, learner.intercepts())
