@@ -41,6 +41,13 @@ def closed_figures():
     pyplot.close("all")
 
 
+def test_an_average_row_has_no_shares_under_a_shared_scale():
+    told = novikoff.train(pixels(), scaling="shared").explain(
+        pixels()[list("abcd")].mean().to_dict()
+    )
+    assert list(told.shares.values()) == pytest.approx([0] * 4, abs=1e-9)
+
+
 @pytest.mark.parametrize(("classes", "settings"), [(2, {}), (2, {"positive": "a"}), (3, {})])
 def test_what_inspect_shows_adds_up_to_the_score(cli, tmp_path, classes, settings):
     model, new = novikoff.train(visits(classes), curves=True, **settings), visits(classes, 50, 1)

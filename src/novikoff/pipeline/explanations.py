@@ -40,7 +40,7 @@ class Explanation(NamedTuple):
 class Explainer:
     def __init__(self, recipe: Recipe, coef: Floats, intercept: Floats) -> None:
         self._recipe, self._coef = recipe, coef
-        self._usual: dict[str, Floats] = {}  # what each column's commonest category adds
+        self._usual: dict[str, Floats] = {}  # what each column adds in a usual row
         self._texts: list[tuple[Words, int]] = []  # each with its first feature
         if isinstance(recipe, TableRecipe):
             self._sources = recipe.sources()
@@ -48,6 +48,12 @@ class Explainer:
             for part in recipe.categories:
                 first, usual = self._sources.index(part.column), part.features_of(part.spellings[0])
                 self._usual[part.column] = coef[:, first:][:, usual].sum(axis=1)
+            if recipe.is_scaled and not recipe.curves:  # a shared scale does not centre
+                numbers = recipe.numbers
+                means = (numbers.fill - numbers.centre) / numbers.scale
+                self._usual |= {
+                    numbers.columns[j]: coef[:, j] * means[j] for j in means.nonzero()[0]
+                }
         else:
             self._sources = recipe.feature_names()
         self.bases: Floats = sum(self._usual.values(), intercept)
