@@ -12,8 +12,10 @@ import novikoff
 from novikoff import DataError
 from novikoff.features.dates import days, seconds
 from novikoff.features.examples import read_examples
+from novikoff.features.stored import unpack_layout
 from novikoff.files.cells import quantity
 from novikoff.files.formats import delimited
+from novikoff.files.sources import open_source
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(1, 99, 60).round(1)
@@ -114,6 +116,19 @@ def test_a_backslash_may_stand_before_a_quote(small, write, monkeypatch):
     assert features(write("c,y\n" + rows * 4)) == ['c=5" tall', "c=C:\\", 'c=say "hi", ok']
 
 
+def test_prose_with_a_comma_on_each_line_is_one_cell(write):
+    poems = ["\n".join(f"line {j}, of poem {i}{j}" for j in range(8)) for i in range(60)]
+    assert (
+        novikoff.train(write(TABLE.assign(z=poems)[["z", "y"]].to_csv(index=False))).report.rows
+        == 60
+    )
+
+
+def test_a_table_may_have_labels_in_the_style_of_fasttext(write):
+    path = write("y,x\n" + "".join(f"__label__{y},{x}\n" for x, _, y in TABLE.to_numpy()))
+    assert list(novikoff.train(path, "y").classes) == ["__label__hi", "__label__lo"]
+
+
 def test_arff_without_quotes_and_json_in_a_code_page(write, tmp_path):
     head = "@relation r\n@attribute c {'dark red'}\n@attribute y {a,b}\n@data\n"
     assert features(write(head + "dark red,a\n,b\n" * 3)) == ["c=(missing)", "c=dark red"]
@@ -163,6 +178,14 @@ def test_parquet_keeps_the_types_of_polars(unit, arrow, tmp_path):
     frame.write_parquet(path := tmp_path / "t.parquet", use_pyarrow=arrow)
     assert features(path) == ["wait (seconds)", "code=1", "code=2", "code=3"]
     np.testing.assert_allclose((model := novikoff.train(frame)).scores(path), model.scores(frame))
+
+
+def test_a_layout_of_format_version_1_reads_durations_as_they_are_stored(tmp_path):
+    waits = pd.DataFrame({"wait": np.array([1500], "timedelta64[ms]"), "y": "a"})
+    waits.to_parquet(path := tmp_path / "t.parquet")
+    layout = unpack_layout({"names": ["wait", "y"], "label": "y", "has_header": True})
+    with open_source([path, path], None, layout) as source:
+        assert source.read()["wait"].tolist() == [1500, 1500]
 
 
 def test_many_columns_with_odd_cells_share_a_note():

@@ -57,12 +57,12 @@ def unpack_recipe(meta: dict[str, Any], arrays: Arrays, layout: Expected | None)
 def unpack_layout(meta: dict[str, Any] | None) -> Expected | None:
     if meta is None:
         return None
-    layout = Expected(**meta)
+    layout = Expected(**{"bare_durations": True, **meta})  # as format version 1 did
     require(are_texts(layout.names) and len(set(layout.names)) == len(layout.names), "columns")
     require(layout.label in layout.names, "columns")
     require(layout.encoding is None or are_texts([layout.encoding]), "encodings")
     Reading(encoding=layout.encoding)  # which refuses a codec that is not for text
-    require(isinstance(layout.has_header, bool), "columns")
+    require(type(layout.has_header) is type(layout.bare_durations) is bool, "columns")
     return layout
 
 

@@ -43,6 +43,7 @@ _LIBSVM_ROW = re.compile(rf"{_LABEL}(?:,\d+)*\s+(?:qid|-?\d+):[^\s,;:]*(?:\s+[^\
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]|\[\s*\[')
 _VOWPAL_ROW = re.compile(rf"{_LABEL}(?: [^\s|]+){{0,3}}?(?: \|[^\s|]* +[^\s|]|\|\w* +[^\s|]+:)")
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}")
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__[^\s,;]++,?(?!\S)")
 _SQL = re.compile(r"^(?:INSERT INTO|CREATE TABLE) ", re.IGNORECASE | re.MULTILINE)
 _LIST = re.compile(r"\[[^][,]++,[^][]++\]")
 _SPAN_LABEL = re.compile(r"[BIESML]-\S+")
@@ -73,7 +74,8 @@ def text_format(file: File, skip: int | None) -> str:
         return "arff" if filled else "csv"
     if any(_JSON_START.match(line) for line in [text.lstrip(), *filled[:3]]):
         return "jsonl" if _is_json_lines(file, filled) else "json"
-    if 2 * sum(re.search(r"(?<!\S)__label__\S", line) is not None for line in filled) > len(filled):
+    labelled = [_FASTTEXT_LABEL.search(line) is not None for line in filled]
+    if 2 * sum(labelled) > len(filled) and labelled[0]:  # or else that line is a header
         return "fasttext"
     bare = [line.partition("#")[0].strip() for line in filled]
     telling = [line for line in bare if line and not re.fullmatch(_LABEL, line)]

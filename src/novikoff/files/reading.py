@@ -67,3 +67,4 @@ class Expected:
     label: str | None = None
     has_header: bool = True
     encoding: str | None = None  # of its files that were not Unicode
+    bare_durations: bool = False  # whether it took a duration in Parquet for the number stored

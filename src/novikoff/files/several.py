@@ -67,7 +67,8 @@ class Several(Source):
 
 def like(first: Source) -> Expected | None:
     """What to expect of the files after the first, which need not repeat its header."""
-    return None if first.sparse else Expected(first.names, None, first.has_header, first.encoding)
+    layout = Expected(first.names, None, first.has_header, first.encoding, first.bare_durations)
+    return None if first.sparse else layout
 
 
 def require_columns(source: Source, names: list[str], first: str) -> None:

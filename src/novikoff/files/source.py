@@ -37,6 +37,7 @@ class Source(ABC):
     encoding: str | None = None  # of the text so far, unless it is Unicode
     label: str | None = None  # the column that the file itself calls the label
     no_label: Collection[str] = ()  # the spellings of a missing label, once a caller knows them
+    bare_durations: bool = False  # as in Expected
     keep_totals: bool = False  # a caller that answers every row sets this
 
     def __init__(self, name: str, reading: Reading) -> None:

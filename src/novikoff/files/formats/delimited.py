@@ -76,12 +76,21 @@ class Delimited(CellGrid):
             return
         alone = Dialect(self._dialect.delimiter, quoted=False).records(spanned)
         rows = [r for r in alone if r.fits(layout.width) and not layout.words_among_numbers(r)]
-        if len(rows) >= 0.8 * len(spanned):
+        if len(rows) >= 0.8 * len(spanned) and (layout.numeric or self._share_categories(rows)):
             raise DataError(
                 f"{self._at} {line} opens a quote that only line {line + len(spanned) - 1} closes, "
                 "so the rows between would be one cell. Remove the stray quote, or double it and "
                 "put its cell in quotes."
             )
+
+    def _share_categories(self, rows: list[Record]) -> bool:
+        """Lines of prose may have as many commas as a row, but not a label that recurs."""
+        for i, usual in enumerate(zip(*self._sample, strict=False)):
+            if i < self._layout.width and 2 * len(set(usual)) <= len(usual):
+                cells = {row.cells[i] for row in rows} - set(usual)
+                if 2 * len(cells) > len(rows):
+                    return False
+        return True
 
     def _regular(
         self, lines: bytes | mmap, start: int, line: int, text: Collection[str]

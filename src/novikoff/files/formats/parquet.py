@@ -33,6 +33,7 @@ class Parquet(TableSource):
     def __init__(self, file: File, reading: Reading, expected: Expected | None) -> None:
         super().__init__(file.name, reading)
         self.found = ", ".join(["Parquet", *file.traits])
+        self.bare_durations = bool(expected and expected.bare_durations)
         self._path = {"path": glob.escape(str(file.path.resolve()))}  # else a pattern or a URL
         with self._database() as database:
             described = database.execute(f"DESCRIBE FROM {_ROWS}", self._path).fetchall()
@@ -109,7 +110,8 @@ class Parquet(TableSource):
     def _ticks(self, column: str) -> int | None:
         """In a second, for a duration. Parquet stores one as a bare whole number."""
         unit = re.fullmatch(r"timedelta64\[(\w+)]", self._saved_as.get(column, ""))
-        return _TICKS.get(unit[1]) if unit and self._kinds[column] == "BIGINT" else None
+        is_read = self._kinds.get(column) == "BIGINT" and not self.bare_durations
+        return _TICKS.get(unit[1]) if unit and is_read else None
 
     @contextmanager
     def _database(self) -> Iterator[duckdb.DuckDBPyConnection]:
