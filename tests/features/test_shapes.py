@@ -72,6 +72,10 @@ def test_numbers(text, value):
     assert quantity(text).values["."] == value
 
 
+def test_ranges_are_categories():
+    assert "x=[0, 1)" in features(TABLE.assign(x=[f"[{i % 15}, {i % 15 + 1})" for i in range(60)]))
+
+
 def test_a_letter_before_a_number_is_a_code():
     assert "x=C10.1" in features(TABLE.assign(x=[f"C{10.1 + i % 15:.1f}" for i in range(60)]))
 

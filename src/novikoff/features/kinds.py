@@ -74,7 +74,7 @@ def guess_kind(table: Table, name: str, exact: bool, note: Note, rows: int) -> K
             f"Column {name!r} has words such as {listed([cells.texts[is_value.argmin()]])} among "
             f"its {style.measure}s, and is not used as {style.measure}s. --numeric changes that."
         )
-    if cells.different > _FEW:
+    if cells.different > _FEW and cells.repeats < 2:  # ranges such as [0, 10) repeat
         _check_packed_numbers(name, cells, note)
     if _is_free_text(cells):
         return Kind(TEXT)
