@@ -166,6 +166,7 @@ def test_a_saved_index_is_no_column(index, tmp_path, columns_of):
 
 def test_awkward_frames_and_paths(saved, columns_of, monkeypatch):
     assert columns_of(pl.DataFrame({"a": [None], "b": [1]})) == {"a": [None], "b": [1]}
+    assert columns_of(pl.DataFrame({"a": pl.Series([7], dtype=pl.Int128)})) == {"a": [7]}
     assert columns_of(pd.DataFrame({"column_names": [1, 2]})) == {"column_names": [1, 2]}
     assert columns_of(pd.DataFrame([[1, 2]], columns=["a", "a"])) == {"a": [1], "a_2": [2]}
     assert columns_of(FRAME.to_dict("records")) == COLUMNS

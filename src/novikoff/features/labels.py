@@ -76,10 +76,8 @@ class Labels:
             return np.array(self.names, object)
         if all(re.fullmatch(r"-?\d{1,18}", key) for key in keys):
             return np.array(list(map(int, keys)))
-        are_numbers = all(map(is_plain_number, self.names))
-        return (
-            np.array(list(map(float, self.names))) if are_numbers else np.array(self.names, object)
-        )
+        numbers = [float(name) for name in self.names if is_plain_number(name)]
+        return np.array(numbers) if len({*numbers}) == len(keys) else np.array(self.names, object)
 
     def _number(self, text: str) -> int:
         exact, by_key = self._numbers

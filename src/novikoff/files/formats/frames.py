@@ -84,6 +84,8 @@ def _typed_pandas(column: Any, keep_text: bool, decimal: str | None) -> Typed:
 
 def _typed(series: nw.Series[Any], keep_text: bool, decimal: str | None) -> Typed:
     kind = series.dtype
+    if kind == nw.Int128:  # which NumPy lacks
+        return typed_values(_values(series), keep_text, decimal)
     if kind.is_float() or (kind.is_integer() and not keep_text):
         values = series.to_numpy()
         if values.dtype != object and not keep_text:
