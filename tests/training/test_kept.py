@@ -102,3 +102,18 @@ def test_ntu_pocket(real_data):
     fitted = (model.fit(train[:, :-1], train[:, -1]) for model in models)
     errors = [np.mean(model.predict(test[:, :-1]) != test[:, -1]) for model in fitted]
     assert np.mean(errors) == pytest.approx(0.133, abs=0.006)
+
+
+@given(
+    seeds, st.sampled_from(["cyclic", "shuffle", "first", "random"]), st.booleans(), st.booleans()
+)
+def test_sifting_leaves_the_pocket_as_it_is(seed, order, weighted, tenths):
+    X, y = labelled(seed, tenths=tenths, rows=60, columns=5)
+    weights = 1 + np.arange(len(y)) % 4 / 3 if weighted else None
+    model = Perceptron(keep="pocket", order=order, max_iter=3, margin=seed % 2 / 10)
+    expected = plane(model.fit(X, y, weights))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("novikoff.training.forms.primal.FEWEST_VALUES", 0)
+        patch.setattr("novikoff.training.keep.sieve._MOST_AT_ONCE", 7)
+        patch.setattr("novikoff.training.keep.sieve._BLOCK_ROWS", 11)
+        assert plane(model.fit(X, y, weights)) == expected

@@ -13,6 +13,7 @@ from novikoff.training.forms.job import Job, loop_over, require_no_overflow
 from novikoff.training.forms.skipping import WORTH_PASSES, NearRows
 from novikoff.training.forms.visiting import visit_rows
 from novikoff.training.keep.pocket import pocket_for
+from novikoff.training.keep.sieve import FEWEST_VALUES, Sieve
 from novikoff.training.loop import Loop
 from novikoff.training.matrix import THREAD_WORK, is_sparse, scratch, stored_rows
 from novikoff.training.state import State
@@ -25,6 +26,9 @@ class Primal:
         loop = self.loop = replace(loop, listen=job.listen, tick=job.tick)
         best = state.pocket and state.pocket.weights(sparse)
         self.pocket = pocket_for(loop, best, state.is_joint, sparse) if best else None
+        if self.pocket and state.n_classes == 2 and not sparse and job.X.size >= FEWEST_VALUES:
+            self.loop = replace(loop, listen=Sieve(loop, job.X, self.pocket))
+            self.pocket = None  # the loop need not stop for it
         # The two fast paths need a run in which nothing follows the updates one by one.
         watched = loop.listen or state.options.max_updates or best or job.order.seeks_mistakes
         free = not (watched or sparse)
