@@ -156,9 +156,12 @@ def test_progress_reaches_the_end_of_every_stage(examples):
 
 
 def test_a_numeric_file_needs_neither_scikit_learn_nor_pandas(examples):
+    # Numba loads scipy.linalg, which in older versions of SciPy brings scipy.sparse along.
     script = (
-        "import sys, novikoff; novikoff.train(sys.argv[1], cv=2);"
-        "sys.exit(' '.join({'sklearn', 'pandas', 'scipy.sparse'} & set(sys.modules)) or 0)"
+        "import sys, scipy.linalg;"
+        "heavy = {'sklearn', 'pandas', 'scipy.sparse'} - set(sys.modules);"
+        "import novikoff; novikoff.train(sys.argv[1], cv=2);"
+        "sys.exit(' '.join(heavy & set(sys.modules)) or 0)"
     )
     subprocess.run([sys.executable, "-c", script, examples / "xor.csv"], check=True)
 

@@ -18,7 +18,7 @@ def documents(seed, rows=120, own_words=0.9):
     rng = np.random.default_rng(seed)
     common = rng.integers(-1, 3, (rows, 12)) * (rng.random((rows, 12)) < 0.3)
     rare = rng.random((rows, 60)) < 0.015
-    own = sparse.kron(sparse.diags_array(1.0 * (rng.random(rows) < own_words)), np.full(40, 0.1))
+    own = sparse.kron(sparse.diags_array(1.0 * (rng.random(rows) < own_words)), [[0.1] * 40])
     return sparse.hstack([common, rare, own], "csr").astype(float), np.arange(rows) % 3 == 0
 
 

@@ -65,7 +65,7 @@ def test_flipped_labels_are_counted_and_listed(stored):
 
 
 def test_equal_rows_among_wide_ones_cost_their_smaller_side():
-    X = sparse.kron(sparse.eye_array(60), np.ones(20), format="csr")[[*range(60), 0, 0, 0, 0, 7]]
+    X = sparse.kron(sparse.eye_array(60), [[1.0] * 20], format="csr")[[*range(60), 0, 0, 0, 0, 7]]
     y = np.array([*(np.arange(60) % 2), 1, 1, 0, 1, 0])
     verdict = certify(X, y, bounds=True)
     assert sorted(verdict.errors.remove) in ([0, 7, 62], [0, 62, 64])
@@ -118,7 +118,7 @@ def test_a_separable_answer_says_when_it_is_worth_little(columns, copies, words)
 
 def test_many_words_of_a_few_rows_are_no_reason_for_caution():
     X, y, _ = flipped(600, 2, 0)
-    long_texts = sparse.kron(sparse.eye_array(600, 5), np.ones(400))
+    long_texts = sparse.kron(sparse.eye_array(600, 5), [[1.0] * 400])
     assert certify(sparse.hstack([X, long_texts]), y).chance == 0
 
 
