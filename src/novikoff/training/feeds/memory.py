@@ -53,12 +53,13 @@ class InMemory:
     def advancing(self, state: State, position: Position) -> Iterator[Advance]:
         X, history = state.checked(self._block.X, as_it_is=True), state.history
         begun, per_pass = history.visits, max(1, state.options.visits_in_pass(self.rows))
+        report = self._report  # a job that held `self` would keep the rows alive in a cycle
         with ExitStack() as cleanup:
             job = _job(state, self._block, state.options, cleanup)._replace(
                 passes=position.last_pass - history.passes,
                 first_id=0 if state.support.came_from(X) else state.support.seen,
                 listen=self._listen,
-                tick=lambda: self._report((history.visits - begun) / per_pass),
+                tick=lambda: report((history.visits - begun) / per_pass),
             )
             advance, self._settle = _started(state, job)
 

@@ -6,6 +6,7 @@ c >= 1. So passes visit only the near rows, and their log then shows how far the
 If too far, those passes are undone. The updates are always those of full passes.
 """
 
+from collections import deque
 from dataclasses import replace
 from typing import Any
 
@@ -30,8 +31,10 @@ class NearRows:
     """For one plane on dense rows."""
 
     def __init__(self, loop: Loop, X: np.ndarray, planes: Planes) -> None:
-        self.X, self.planes, self.log = read_only(X), planes, loop.work.log
-        self.loop = replace(loop, listen=self._note_log)
+        self.X, self.planes = read_only(X), planes
+        # A listener that held `self` would keep the rows alive in a cycle.
+        self.last_log = deque([loop.work.log], maxlen=1)
+        self.loop = replace(loop, listen=self.last_log.append)
         self.rest = WORTH_PASSES
         self.asleep_until = loop.history.passes + self.rest
         self.lengths: np.ndarray | None = None
@@ -64,9 +67,9 @@ class NearRows:
         arrays, v = (*loop.weights, *loop.timed_steps), self._vector()
         before, counts = [array.copy() for array in arrays], (history.visits, history.updates)
         mistakes = loop.repeat(self.visited, count, times=self.times)
-        total = np.zeros_like(v)
-        drift = largest_drift(self.X, loop.task.bias, self.log, v, self.reference, total)
-        self.drift, centre = max(self.drift, drift), total / (len(self.log) + 1)
+        total, [log] = np.zeros_like(v), self.last_log
+        drift = largest_drift(self.X, loop.task.bias, log, v, self.reference, total)
+        self.drift, centre = max(self.drift, drift), total / (len(log) + 1)
         if drift < self.radius:
             self.age += len(mistakes)
             # As the weights grow, fewer rows are near.
@@ -106,6 +109,3 @@ class NearRows:
 
     def _vector(self) -> np.ndarray:
         return aligned(np.append(self.planes.coef, self.planes.b)[None])[0]
-
-    def _note_log(self, log: np.ndarray) -> None:
-        self.log = log
