@@ -14,6 +14,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
 
 import novikoff
+from benchmarks.wrong_labels import TABLES
 from novikoff.features.examples import read_examples
 
 PEERS = [
@@ -73,21 +74,6 @@ def test_the_textbook_run_on_course_data(real_data):
 def test_the_textbook_run_on_sonar(real_data):
     model = novikoff.train(real_data / "tables/sonar.all-data", textbook=True, max_iter=300_000)
     assert (model.learner.updates, model.learner.stop_reason) == (2_729_231, "converged")
-
-
-TABLES = {
-    "adult.data": None,
-    "banknote_authentication.csv": None,
-    "credit_default.csv.gz": None,
-    "horse-colic.data": 24,
-    "iris.data": None,
-    "letter-recognition.data": "Letter",
-    "mammography.csv": None,
-    "penguins.csv": "species",
-    "sonar.all-data": None,
-    "spambase.data": None,
-    "titanic.csv": "Survived",
-}
 
 
 @cache
