@@ -12,6 +12,7 @@ from novikoff.theory.frames import Frame
 from novikoff.theory.rows import Plane, Rows
 
 MAX_REFILLS = 200
+_SAMPLED_BATCHES = 5
 _NEARLY = 3.0  # margins
 # The work to factor the active vectors once. Gradient descent goes first above the one, and alone
 # above the other.
@@ -89,7 +90,7 @@ def _refill(
     count = len(rows.signs)
     kept = np.unique(start.rows)
     if start.plane is None:
-        fresh = np.linspace(0, count - 1, min(count, batch)).astype(np.intp)
+        fresh = _first_rows(rows, frame, budget, batch)
     else:
         budget.spend(rows.pass_work)
         fresh = _lowest(rows.scores(start.plane), np.arange(count), batch)
@@ -114,6 +115,22 @@ def _refill(
     else:
         lead = lead._replace(best=False)
     yield lead
+
+
+def _first_rows(rows: Rows, frame: Frame, budget: Budget, batch: int) -> np.ndarray:
+    """Rows from all over, and some that the mean of the vectors puts furthest on the wrong side.
+
+    Wrong labels are among those, and with many of them a conflict is found in half the steps.
+    """
+    count = len(rows.signs)
+    sample = np.linspace(0, count - 1, min(count, _SAMPLED_BATCHES * batch)).astype(np.intp)
+    if count <= batch:
+        return sample
+    budget.spend(rows.pass_work * len(sample) / count)
+    some = rows.subset(sample)
+    scores = some.scores(frame.plane(frame.mix(some, np.ones(len(sample)))))
+    worst = _lowest(scores, np.arange(len(sample)), batch // 3)
+    return sample[np.union1d(worst, np.linspace(0, len(sample) - 1, batch - len(worst), dtype=int))]
 
 
 def _lowest(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:

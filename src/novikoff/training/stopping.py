@@ -111,15 +111,17 @@ def cheap_certificate(
     fit_intercept: bool,
     effort: float = _EFFORT,
 ) -> "Certificate | None":
-    """The certificate for these rows (None: all), if one can be had for little work."""
-    from novikoff.theory import Undecided, certify
+    """The certificate for these finite rows (None: all), if one can be had for little work."""
+    from novikoff.theory.budget import Undecided
+    from novikoff.theory.rows import Rows, as_matrix
+    from novikoff.theory.separability import certify_rows
 
     if rows is not None:
         X, positive = X[rows], positive[rows]
     if positive.all() or not positive.any():
         return None
     try:
-        certificate = certify(X, positive, fit_intercept=fit_intercept, effort=effort)
+        certificate = certify_rows(Rows(as_matrix(X), 2.0 * positive - 1, fit_intercept), effort)
     except Undecided:
         return None
     if rows is None or certificate.rows is None:
