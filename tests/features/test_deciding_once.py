@@ -188,3 +188,18 @@ def test_a_row_scores_the_same_alone_among_others_and_from_any_source(seed, writ
         for count in (1, 1, 1, 2, 5, 25):
             picked = rng.sample(range(25), count)
             assert (model.scores(convert([rows[i] for i in picked])) == expected[picked]).all()
+
+
+@pytest.mark.parametrize("header", [["a,b"], []])
+@pytest.mark.parametrize("first", ["ND,ND", "nd,<5", "-,-", "-,ND", ","])
+def test_a_first_row_of_odd_cells_gets_its_prediction(write, tmp_path, first, header):
+    rows = [f"{s:.2f},{10 - s:.2f},{'slow' if s > 5 else 'fast'}" for s in SECONDS]
+    odd = ["ND,2.5,fast", "1.5,ND,fast", "7.5,<5,slow", "-,1.5,slow", "8.5,-,slow"] * 2
+    novikoff.train(write("\n".join(["a,b,y", *rows, *odd]))).save(tmp_path / "m.nvk")
+    model = novikoff.load(tmp_path / "m.nvk")
+    others = ["1.5,8.5", "8.5,1.5", "2.5,7.5"]
+    above = model.scores(write("\n".join([*header, first, *others])))
+    below = model.scores(write("\n".join(["a,b", *others, first])))
+    assert np.array_equal(above, np.roll(below, 1, axis=0))
+    with_units = write("\n".join(["a,b", "cm,kg", *others]))
+    assert np.array_equal(model.scores(with_units), below[:-1])

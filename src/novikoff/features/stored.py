@@ -54,6 +54,13 @@ def unpack_recipe(meta: dict[str, Any], arrays: Arrays, layout: Expected | None)
     return recipe
 
 
+def pack_layout(layout: Expected | None) -> dict[str, Any] | None:
+    """Without the odd cells, which the recipe holds."""
+    if layout is None:
+        return None
+    return {name: value for name, value in vars(layout).items() if name != "odd_cells"}
+
+
 def unpack_layout(meta: dict[str, Any] | None) -> Expected | None:
     if meta is None:
         return None

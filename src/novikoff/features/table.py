@@ -105,6 +105,11 @@ class TableRecipe(Recipe):
         return self.numbers.columns + [part.column for part in self.sparse_parts]
 
     @property
+    def odd_cells(self) -> frozenset[str]:
+        """The words that have an indicator in some numeric column, in lower case."""
+        return frozenset(word.casefold() for style in self.numbers.styles for word in style.words)
+
+    @property
     def text_columns(self) -> list[str]:
         """Those that must reach the recipe as written, even where they look like numbers."""
         times = [name for name, style in self.numbers.styled.items() if style.measure != NUMBER]

@@ -68,3 +68,4 @@ class Expected:
     has_header: bool = True
     encoding: str | None = None  # of its files that were not Unicode
     bare_durations: bool = False  # whether it took a duration in Parquet for the number stored
+    odd_cells: frozenset[str] = frozenset()  # that its numeric columns held, in lower case

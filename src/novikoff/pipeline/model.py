@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from novikoff.features.base import Floats, Note, Recipe, listed, no_note, requir
 from novikoff.features.choices import ColumnName
 from novikoff.features.inputs import open_input
 from novikoff.features.labels import Labels
-from novikoff.features.stored import pack_recipe, unpack_layout, unpack_recipe
+from novikoff.features.stored import pack_layout, pack_recipe, unpack_layout, unpack_recipe
 from novikoff.features.table import TableRecipe
 from novikoff.files.sources import Expected, Reading, open_source
 from novikoff.files.table import SparseTable, Table
@@ -48,6 +48,10 @@ class Model:
     layout: Expected | None  # the columns of the training table; None for LIBSVM
     class_weight: str | None = None
     report: Report | None = None  # how training went; it is not saved
+
+    def __post_init__(self) -> None:
+        if self.layout and isinstance(self.recipe, TableRecipe):
+            self.layout = replace(self.layout, odd_cells=self.recipe.odd_cells)
 
     @property
     def classes(self) -> NDArray[Any]:
@@ -193,7 +197,7 @@ class Model:
             "classes": self.labels.names,
             "classes_are_text": self.labels.are_text,
             "class_weight": self.class_weight,
-            "layout": self.layout and vars(self.layout),
+            "layout": pack_layout(self.layout),
             "recipe": pack_recipe(self.recipe, arrays),
         }
         snapshot = Snapshot(meta, arrays)

@@ -24,10 +24,14 @@ class Layout:
     first_line: int  # of the data
     numeric: frozenset[int]  # the columns that hold numbers in the head
     short_header: bool = False  # whether it names only the later columns
+    odd_cells: frozenset[str] = frozenset()  # which a model takes in place of a number
 
     def words_among_numbers(self, record: Record) -> int:
-        cells = record.cells
-        return sum(is_word(cells[i]) for i in self.numeric)
+        cells = [record.cells[i] for i in self.numeric]
+        return sum(is_word(cell) and not self.is_odd_cell(cell) for cell in cells)
+
+    def is_odd_cell(self, cell: str) -> bool:
+        return cell.strip().casefold() in self.odd_cells
 
     def looks_like_names(self, record: Record) -> bool:
         return 2 * self.words_among_numbers(record) >= len(self.numeric) > 0
@@ -60,7 +64,8 @@ def find_layout(at: str, head: list[Record], reading: Reading, expected: Expecte
         # Some programs end every row with a separator.
         while not any(len(r.cells) >= width and r.cells[width - 1].strip() for r in body):
             width -= 1
-    shape = Layout(width, None, 0, _numeric_columns(fitting, width))
+    odd_cells = expected.odd_cells if expected else frozenset()
+    shape = Layout(width, None, 0, _numeric_columns(fitting, width), odd_cells=odd_cells)
 
     header, guessing = reading.header, reading.skip is None
     if guessing and header is not False:
@@ -177,7 +182,7 @@ def _is_broken_row(record: Record, shape: Layout, last: bool) -> bool:
 
 def _is_units(record: Record, rows: list[Record], shape: Layout) -> bool:
     if not _joined(record).strip("-=+|: "):  # a rule under the header, or "no unit"
-        return True
+        return not any(map(shape.is_odd_cell, record.cells))
     if len(shape.numeric) < 2 or not record.fits(shape.width):
         return False
     numbers = any(is_number(cell) for cell in record.cells)
