@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from novikoff.engine.jit import compiled
+from novikoff.engine.jit import compiled, spliced
 from novikoff.engine.loop import Task, Workspace, row_weight
 from novikoff.engine.rules.rule import Rule
 from novikoff.engine.scoring import NOT_FINITE, judge
@@ -22,8 +22,8 @@ class Pocket(NamedTuple):
     counts: ndarray
 
 
-@compiled
-def count_wrong(
+@spliced
+def _count_wrong(
     rows: Storage, task: Task, weights: Weights, wrong: ndarray, pocket: Pocket, limit: float
 ) -> int:
     """Fill the pocket's `counts`, by row weight.
@@ -59,12 +59,16 @@ def count_wrong(
 
 
 @compiled
-def consider(rows: Storage, task: Task, work: Workspace, pocket: Pocket) -> None:
-    """Put the present weights in the pocket if they do better. A tie keeps the earlier ones."""
+def consider(rows: Storage, task: Task, work: Workspace, pocket: Pocket) -> int:
+    """Put the present weights in the pocket if they do better. A tie keeps the earlier ones.
+
+    Returns the position in `every_row` at which the count ended.
+    """
     (w, b), (_, best, by_feature, order, fewest, counts) = work.weights, pocket
     limit = fewest[0] if len(fewest) == 1 else math.inf
-    if count_wrong(rows, task, work.weights, work.wrong, pocket, limit) < len(order):
-        return
+    end = _count_wrong(rows, task, work.weights, work.wrong, pocket, limit)
+    if end < len(order):
+        return end
     for plane in range(len(b)):
         if counts[plane % len(counts)] < fewest[plane % len(counts)]:
             best.b[plane] = b[plane]
@@ -73,3 +77,4 @@ def consider(rows: Storage, task: Task, work: Workspace, pocket: Pocket) -> None
                 best.w[at] = w[at]
     for plane in range(len(counts)):
         fewest[plane] = min(fewest[plane], counts[plane])
+    return end

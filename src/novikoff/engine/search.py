@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy import ndarray
 
-from novikoff.engine.jit import compiled, inlined
+from novikoff.engine.jit import compiled, spliced
 from novikoff.engine.loop import NO_ROW, Task, Workspace, sweep
 from novikoff.engine.pocket import Pocket, consider
 from novikoff.engine.rules.rule import Rule
@@ -67,7 +67,7 @@ def correct_one_by_one(
     return visits, updates, logged, NO_ROW, PAUSED
 
 
-@inlined
+@spliced
 def _from_next_mistake(
     rule: Rule,
     rows: Storage,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from novikoff.engine.pocket import Pocket, count_wrong
+from novikoff.engine.pocket import Pocket, consider
 from novikoff.engine.rules import perceptron
 from novikoff.engine.storage.rows import Weights
 from novikoff.training.loop import Loop
@@ -16,9 +16,8 @@ def pocket_for(loop: Loop, best: Weights, joint: bool, by_feature: bool = False)
     counts = np.empty(1 if joint else len(best.b))
     rule = perceptron.RULE.made(joint, 0.0, loop.rule.first_class)
     rows = np.arange(len(loop.task.labels), dtype=np.uint32)
-    pocket = Pocket(rule, best, by_feature, rows, np.empty_like(counts), counts)
-    end = count_wrong(loop.rows, loop.task, best, loop.work.wrong, pocket, math.inf)
+    pocket = Pocket(rule, best, by_feature, rows, np.full_like(counts, math.inf), counts)
+    end = consider(loop.rows, loop.task, loop.work._replace(weights=best), pocket)
     if end < len(rows):
         raise loop.explain(end)
-    pocket.fewest[:] = counts
     return pocket
