@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -6,6 +7,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Each core has a worker of its own, from which BLAS's spinning threads would take time.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The compiler makes many small objects, and each collection would walk all that was imported.
+gc.set_threshold(200_000)
 
 # The first example of a test may wait for the compiler, so no deadline.
 settings.register_profile(
@@ -17,6 +22,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

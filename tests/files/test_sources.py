@@ -221,7 +221,7 @@ def test_ctrl_c_in_a_query_is_a_keyboard_interrupt(request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(KeyboardInterrupt), connect() as database:
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-        database.execute("SELECT sum(hash(range)) FROM range(10_000_000_000)").fetchall()
+        database.execute("SELECT sum(hash(range)) FROM range(2_000_000_000)").fetchall()
 
 
 def test_a_small_csv_loads_nothing_heavy(saved):
