@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # The compiler makes many small objects, and each collection would walk all that was imported.
 gc.set_threshold(200_000)
+# A job in the background of a shell starts with Ctrl-C ignored, and so would its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The first example of a test may wait for the compiler, so no deadline.
 settings.register_profile(

@@ -68,7 +68,6 @@ def test_a_signal_leaves_no_temporary_files(tmp_path, number):
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env={**os.environ, "TMPDIR": str(tmp_path)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"1 1:1\n-1 1:1\n")
         process.stdin.flush()

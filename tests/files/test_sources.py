@@ -215,10 +215,7 @@ def test_duckdb_fetches_no_extensions():
         assert database.execute(query).fetchall() == [("false",), ("false",)]
 
 
-def test_ctrl_c_in_a_query_is_a_keyboard_interrupt(request):
-    # A job in the background of a shell starts with the signal ignored.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_in_a_query_is_a_keyboard_interrupt():
     with pytest.raises(KeyboardInterrupt), connect() as database:
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
         database.execute("SELECT sum(hash(range)) FROM range(2_000_000_000)").fetchall()
